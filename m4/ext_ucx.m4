@@ -1,0 +1,30 @@
+dnl Finds UCX.
+
+dnl EXT_CHECK_UCX
+dnl Substitutes UCX_CFLAGS and UCX_LIBS (ucp, ucs and ucm).
+AC_DEFUN([EXT_CHECK_UCX], [
+EXT_WITH_DIRECTORY([ucx], [PREFIX], [where UCX is installed @<:@ask pkg-config@:>@])
+AS_IF([test -n "$with_ucx" && test ! -f "$with_ucx/include/ucp/api/ucp.h"],
+    [EXT_MISSING([UCX's headers in $with_ucx/include], [libucx-dev], [correct --with-ucx])])
+EXT_PACKAGE([UCX], [ucx], [${with_ucx:+$with_ucx/lib/pkgconfig:$with_ucx/lib64/pkgconfig}],
+    [EXT_MISSING([UCX (ucx.pc)], [libucx-dev], [give --with-ucx=PREFIX])])
+for ext_flag in -lucs -lucm; do
+    AS_CASE([" $UCX_LIBS "], [*" $ext_flag "*], [], [UCX_LIBS="$UCX_LIBS $ext_flag"])
+done
+dnl Unlike PMIx's, UCX's pkg-config file sets no run path.
+for ext_flag in $UCX_LIBS; do
+    AS_CASE([$ext_flag], [-L*], [UCX_LIBS="$UCX_LIBS -Wl,-rpath,${ext_flag@%:@-L}"])
+done
+
+AC_MSG_CHECKING([whether UCX is 1.13 or later, and links])
+EXT_LINK_IFELSE([$UCX_CFLAGS], [$UCX_LIBS],
+    [[#include <ucm/api/ucm.h>
+      #include <ucp/api/ucp.h>
+      #if UCP_API_VERSION < UCP_VERSION(1, 13)
+      #error too old
+      #endif]],
+    [[ucm_vm_munmap(0, 0); return !ucp_get_version_string() || !ucs_status_string(UCS_OK);]],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_RESULT([no])
+     EXT_MISSING([a usable UCX 1.13 or later (see config.log)], [libucx-dev], [give --with-ucx=PREFIX])])
+])
