@@ -1,5 +1,4 @@
-/* Stands in for a header that Open MPI 5.0 and 6.0 include but don't install: their mutex and condition, on pthreads.
- */
+/* Stands in for a header that Open MPI 5.0 and 6.0 include but don't install: mutex and condition, on pthreads. */
 #ifndef EXT_STAND_IN_MUTEX_H
 #define EXT_STAND_IN_MUTEX_H
 
