@@ -77,7 +77,7 @@ for ext_dir in $ext_dirs $("$MPICC" --showme:incdirs); do
     AS_CASE(["$OMPI_CPPFLAGS "], [*" $ext_dir "*], [],
         [test "$ext_dir" = /usr/include || OMPI_CPPFLAGS="$OMPI_CPPFLAGS -isystem $ext_dir"])
 done
-dnl From 5.0 on, Open MPI's headers include PMIx's, and three of their own that are not installed.
+dnl Open MPI's headers include PMIx's (from 5.0 on), and a few of their own that are not installed.
 OMPI_CPPFLAGS="$OMPI_CPPFLAGS $PMIX_CFLAGS -idirafter $(cd "$srcdir" && pwd)/config/stand-ins"
 OMPI_LIBS="-L$ext_ompi_libdir -lmpi -lopen-pal"
 
@@ -85,6 +85,7 @@ AC_MSG_CHECKING([whether a component compiles and links])
 EXT_LINK_IFELSE([$OMPI_CPPFLAGS $UCX_CFLAGS], [$OMPI_LIBS $UCX_LIBS $PMIX_LIBS],
     [[#include "ompi_config.h"
       #include "ompi/mca/osc/osc.h"
+      #include "ompi/op/op.h"
       #include "ompi/win/win.h"
       #include <pmix.h>
       #include <ucm/api/ucm.h>
