@@ -1,28 +1,41 @@
 # The top of the build: the subfolders, and the files made from templates in config/.
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = . $(PARTS)
+SUBDIRS = $(PARTS)
 
-noinst_SCRIPTS = ext-env
-bin_SCRIPTS = ompi-osc-ext-env
+BUILT_SOURCES = ext-env
+bin_SCRIPTS = ompi-osc-ext-env ompi-osc-ext-demo
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = ompi-osc-ext.pc
 cmakedir = $(libdir)/cmake/ompi-osc-ext
 cmake_DATA = ompi-osc-ext-config.cmake ompi-osc-ext-config-version.cmake
 
-EXTRA_DIST = LICENSE autogen.sh config/stand-ins config/env.in config/ompi-osc-ext.pc.in \
-    config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in
-CLEANFILES = $(noinst_SCRIPTS) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA)
+# The demo takes a build tree, so the parts of one that it uses are installed.
+demodir = $(pkglibexecdir)/examples
+demo_SCRIPTS = examples/demo examples/halo
+install-data-hook:
+	cp ompi-osc-ext-env "$(DESTDIR)$(pkglibexecdir)/ext-env"
+uninstall-local:
+	rm -f "$(DESTDIR)$(pkglibexecdir)/ext-env"
+
+EXTRA_DIST = LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
+    config/chroot-test config/install-packages config/packages config/stand-ins \
+    config/demo.in config/env.in config/ompi-osc-ext.pc.in \
+    config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in \
+    debian/changelog debian/control debian/copyright debian/rules debian/source/format \
+    examples/bindings/halo.py examples/bindings/pipeline.f90
+CLEANFILES = $(BUILT_SOURCES) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA)
 
 # make fills the templates in, as configure would leave ${prefix} unexpanded in the folders' names.
-fill = $(SED) -e 's|@prefix[@]|$(prefix)|g' -e 's|@includedir[@]|$(includedir)|g' -e 's|@VERSION[@]|$(VERSION)|g' \
-    -e 's|@OMPI_VERSION[@]|$(OMPI_VERSION)|g' -e 's|@OMPI_COMPONENT_DIR[@]|$(OMPI_COMPONENT_DIR)|g'
-fill_installed = $(fill) -e 's|@libdir[@]|$(libdir)|g' -e 's|@componentdir[@]|$(componentdir)|g'
-built = $(abs_top_builddir)/ompi-osc-ext
-fill_built = $(fill) -e 's|@libdir[@]|$(built)/.libs|g' -e 's|@componentdir[@]|$(built)/.libs|g'
+fill = $(SED) $(foreach name,$1,-e 's|@$(name)@|$($(name))|g')
+fill_installed = $(call fill,prefix libdir includedir pkglibexecdir componentdir pythondir \
+    VERSION OMPI_VERSION OMPI_COMPONENT_DIR)
+built = $(abs_top_builddir)/ompi-osc-ext/.libs
+fill_built = $(call fill,OMPI_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' -e 's|@componentdir[@]|$(built)|' \
+    -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
 
 ext-env: config/env.in Makefile
 	$(AM_V_GEN)$(fill_built) $< >$@ && chmod +x $@
-ompi-osc-ext-env: config/env.in Makefile
+$(bin_SCRIPTS): ompi-osc-ext-%: config/%.in Makefile
 	$(AM_V_GEN)$(fill_installed) $< >$@ && chmod +x $@
 $(pkgconfig_DATA) $(cmake_DATA): %: config/%.in Makefile
 	$(AM_V_GEN)$(fill_installed) $< >$@

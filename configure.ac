@@ -20,6 +20,8 @@ EXT_CHECK_UCX
 EXT_CHECK_PMIX
 EXT_CHECK_OMPI_INTERNALS
 EXT_COMPILER_OPTIONS
+EXT_CHECK_FORTRAN
+EXT_CHECK_PYTHON
 
 AC_ARG_WITH([component-dir],
     [AS_HELP_STRING([--with-component-dir=DIR], [where to install mca_osc_ext.so @<:@LIBDIR/openmpi@:>@])],
@@ -31,10 +33,11 @@ AC_SUBST([componentdir])
 dnl Autoconf's usual definitions, in a config.h or on the command line, clash with those in Open MPI's headers.
 AC_CONFIG_COMMANDS_PRE([DEFS='-DEXT_VERSION=\"AC_PACKAGE_VERSION\"'])
 
-m4_define([ext_parts], m4_esyscmd([for d in ompi-osc-ext test perf examples docs; do
-    test -f $d/Makefile.am && printf '%s ' $d; done]))
+m4_define([ext_parts], m4_esyscmd([for d in ompi-osc-ext ompi-osc-ext/bindings test test/bindings perf examples docs; do
+    test -f $d/Makefile.am && { test $(basename $d) != bindings || test -f ompi-osc-ext/Makefile.am; } && printf '%s ' $d; done]))
 AC_SUBST([PARTS], ["ext_parts"])
 AC_CONFIG_FILES([Makefile] m4_map_args_w(ext_parts, [], [/Makefile ]))
+AC_CONFIG_FILES([test/bindings/settings])
 AC_OUTPUT
 
 AC_MSG_NOTICE([
@@ -42,5 +45,7 @@ AC_MSG_NOTICE([
   Open MPI   $OMPI_VERSION ($MPICC)
   UCX        $ext_ucx_version
   PMIx       $ext_pmix_version ($ext_pmix_library)
+  Fortran    $ext_fortran
+  Python     $ext_python
   prefix     $prefix
 ])

@@ -1,0 +1,31 @@
+# The MPIX_ calls for Fortran (two modules over one small C library) and for Python (one module over the C calls).
+EXTRA_DIST = fortran/calls.inc fortran/mpix_osc_ext.F90 fortran/mpix_osc_ext_f08.F90 fortran/ompi-osc-ext-fortran.pc.in
+
+if FORTRAN
+lib_LTLIBRARIES = libompi-osc-ext-fortran.la
+libompi_osc_ext_fortran_la_SOURCES = fortran/calls.c
+libompi_osc_ext_fortran_la_CPPFLAGS = -I$(top_srcdir)/ompi-osc-ext/mpix $(FORTRAN_CPPFLAGS)
+libompi_osc_ext_fortran_la_CFLAGS = $(WARN_CFLAGS)
+libompi_osc_ext_fortran_la_LIBADD = ../libompi-osc-ext.la
+
+# Modules belong to one compiler and architecture, so they go under libdir. They hold only interfaces: no code.
+fortrandir = $(libdir)/ompi-osc-ext/fortran
+fortran_DATA = mpix_osc_ext.mod mpix_osc_ext_f08.mod
+$(fortran_DATA): %.mod: fortran/%.F90 fortran/calls.inc
+	$(AM_V_GEN)$(MPIFORT) $(FCFLAGS) -c $< -o $*.$(OBJEXT) && touch $@
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = ompi-osc-ext-fortran.pc
+ompi-osc-ext-fortran.pc: fortran/ompi-osc-ext-fortran.pc.in Makefile
+	$(AM_V_GEN)$(SED) -e 's|@libdir[@]|$(libdir)|' -e 's|@VERSION[@]|$(VERSION)|' $< >$@
+
+CLEANFILES = $(fortran_DATA) $(pkgconfig_DATA)
+endif
+
+if PYTHON_BINDINGS
+moduledir = $(pythondir)
+dist_module_DATA = python/mpix_osc_ext.py
+
+uninstall-local:
+	rm -f "$(DESTDIR)$(moduledir)"/__pycache__/mpix_osc_ext.*.pyc
+endif
