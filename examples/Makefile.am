@@ -1,0 +1,10 @@
+# The examples. halo is plain MPI; the others use the MPIX_ calls.
+AM_CPPFLAGS = -I$(top_srcdir)/ompi-osc-ext/mpix
+AM_CFLAGS = $(WARN_CFLAGS)
+AM_LDFLAGS = -no-install
+LDADD = $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
+
+noinst_PROGRAMS = halo notify combine rebind
+halo_LDADD =
+
+EXTRA_DIST = demo

@@ -1,0 +1,233 @@
+"""What is timed, and the ratio that each row should reach. Every target is in this file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from .launch import ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
+
+KIB = 1 << 10
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Row:
+    """A case on ext against a baseline. The ratio is the baseline's time over that of the case."""
+
+    title: str
+    case: str  # an argument of the program
+    one_host: float | None = None  # the targets
+    two_hosts: float | None = None
+    against: str | None = None  # the baseline's case, where it differs
+    program: str = "bench"
+
+    @property
+    def baseline(self) -> str:
+        return self.against or self.case
+
+    def target(self, place: Place) -> float | None:
+        return {ONE_HOST: self.one_host, TWO_HOSTS: self.two_hosts}.get(place)
+
+
+class Rival(Enum):
+    """Who runs the baseline."""
+
+    PEERS = "every peer"
+    SYSTEM_PEERS = "the components of the Open MPI that the system's libraries are linked with"
+    WITHOUT_EXT = "the same Open MPI without ext"
+    EXT = "ext itself"
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    rival: Rival
+    rows: list[Row]
+    headings: tuple[str, str] = ("its time", "ext")  # of the baseline and of the case
+    places: tuple[Place, ...] = (ONE_HOST, TWO_HOSTS)
+    limit: int = 3  # seconds after which a case counts as hung
+    ceiling: bool = False  # whether the targets are upper bounds
+
+
+def size_name(size: int) -> str:
+    if size >= MIB:
+        return f"{size // MIB} MiB"
+    return f"{size // KIB} KiB" if size >= KIB else f"{size} B"
+
+
+NO_LOCKS = "+no_locks=true"
+CREATE_FREE = "make_free@create"
+COUNTER = "+osc_ext_num_notify=1"
+
+SPEED = [
+    Row("create + free, no_locks", CREATE_FREE + NO_LOCKS, 10, 50),
+    Row("create + free", CREATE_FREE, 6, 4),
+    Row("allocate 4 KiB, touch it, free", "make_free:4096", 6, 4),
+    Row("create, fence, put, fence, free", "create_fence@create", 5, 2.5),
+    Row("create with no_locks, post, start, put, complete, wait, free", "create_pscw@create" + NO_LOCKS, 5, 4),
+    Row("a put to each of 8 windows, one combined fence", "combined_fence:8x8", 4, 5, against="fences:8x8"),
+    Row("8 B ping-pong by notified put", "notify_pingpong" + COUNTER, 1.3, 2.5, against="flag_pingpong"),
+    Row("8 B put + flush", "put:8", 1.2, 0.95),
+    Row("8 B get + flush", "get:8", 1.2, 0.95),
+    Row("64 puts of 8 B, flush", "put:8x64", 1.5, 1.1),
+    Row("fetch-and-add + flush", "fetch_add", 1.2, 0.95),
+    Row("fetch-and-add + flush, both ranks on one counter", "counter", 1, 0.95),
+    Row("1 MiB put + flush", f"put:{MIB}", 0.95, 0.95),
+    Row("1 MiB accumulate of doubles + flush", f"accumulate:{MIB}", 0.95, 1),
+    Row("put to a vector of 1,024 words, stride 8, + flush", "vector:8x1024", 1, 1),
+    Row("exclusive lock, put, unlock", "lock", 1, 1.5),
+    Row("put, fence", "fence", 1.1, 1.3),
+    Row("post, start, put, complete, wait", "pscw", 1.1, 1),
+    Row("created: 8 B put + flush", "put:8@create", 1, 0.95),
+    Row("created: fetch-and-add + flush", "fetch_add@create", 1, 0.95),
+    Row("created: put, fence", "fence@create", 1.5, 1.3),
+    Row("created: 1 MiB put + flush", f"put:{MIB}@create", 0.95, 0.95),
+    Row("created: the vector put + flush", "vector:8x1024@create", 1.2, 1),
+    Row("dynamic: 8 B put + flush", "put:8@dynamic", 1, 0.95),
+    Row("dynamic: attach + detach", "attach_detach@dynamic", 0.25, 0.25),
+]
+
+SIZES = [8, 64, 512, 4 * KIB, 32 * KIB, 256 * KIB, MIB, 4 * MIB]
+
+
+def stream_length(size: int) -> int:
+    """How many operations go before each flush when bandwidth is measured."""
+    return min(64, 4 * MIB // size)
+
+
+def latency_row(operation: str, size: int) -> Row:
+    return Row(f"{size_name(size)} {operation} + flush", f"{operation}:{size}")
+
+
+def bandwidth_row(operation: str, size: int) -> Row:
+    length = stream_length(size)
+    if length == 1:
+        return latency_row(operation, size)
+    return Row(f"{length} {operation}s of {size_name(size)}, flush", f"{operation}:{size}x{length}")
+
+
+OPERATIONS = ("put", "get")
+SWEEP = list(
+    dict.fromkeys(row(op, size) for row in (latency_row, bandwidth_row) for op in OPERATIONS for size in SIZES)
+)
+
+NOTIFY = [
+    Row(f"{size_name(size)} ping-pong", f"notify_pingpong:{size}{COUNTER}", 1, 1, against=f"send_pingpong:{size}")
+    for size in SIZES
+    if size <= MIB
+]
+
+COMBINE = [
+    Row(f"a put to each of {count}, fence", f"combined_fence:8x{count}", against=f"fences:8x{count}")
+    for count in (1, 2, 4, 8, 16, 32, 64)
+]
+
+REBIND = [
+    Row("alone", "rebind@create", 1, 1, against=CREATE_FREE),
+    Row("alone, no_locks", "rebind@create" + NO_LOCKS, 1, 1, against=CREATE_FREE + NO_LOCKS),
+    Row("with a put under fence", "rebind_fence@create", 1, 1, against="create_fence@create"),
+    Row(
+        "with a put under post and start, no_locks",
+        "rebind_pscw@create" + NO_LOCKS,
+        1,
+        1,
+        against="create_pscw@create" + NO_LOCKS,
+    ),
+]
+
+
+def key_row(work: str, case: str, *keys: str) -> Row:
+    return Row(f"{work}: {' '.join(keys)}", "+".join((case, *keys)), against=case)
+
+
+EAGER = f"{CREATE_FREE}{NO_LOCKS}+osc_ext_exchange=eager"
+
+KEYS = [
+    key_row("work counter", "counter", "osc_ext_ops=fetch_and_op"),
+    key_row("work counter", "counter", "which_accumulate_ops=sum"),
+    key_row("work counter", "counter", "acc_single_intrinsic=true"),
+    key_row("work counter", "counter", "accumulate_ops=same_op"),
+    key_row("work counter, created", "counter@create", "osc_ext_ops=fetch_and_op"),
+    key_row("mutex", "mutex", "osc_ext_ops=compare_and_swap"),
+    key_row("mutex", "mutex", "which_accumulate_ops=cswap"),
+    key_row("mutex", "mutex", "acc_single_intrinsic=true"),
+    key_row("64 accumulates, flush", "accumulate:8x64", "accumulate_ordering=none"),
+    key_row("16 accumulates of 64 KiB, flush", f"accumulate:{64 * KIB}x16", "accumulate_ordering=none"),
+    key_row("64 atomic fetch-and-adds, flush", "fetch_add:8x64+osc_ext_ops=fetch_and_op", "accumulate_ordering=none"),
+    key_row("create + free", CREATE_FREE, "no_locks=true"),
+    key_row("create + free, no_locks", CREATE_FREE + NO_LOCKS, "osc_ext_exchange=eager"),
+    key_row("eager create + free", EAGER, "osc_ext_only_rank=0"),
+    key_row("eager create + free", EAGER, "same_size=true"),
+    key_row("eager create + free", EAGER, "same_disp_unit=true"),
+    key_row("eager create + free", EAGER, "same_size=true", "same_disp_unit=true"),
+    key_row("allocate 4 MiB + free", f"make_free:{4 * MIB}", "osc_ext_only_rank=0"),
+    key_row("create, notified put, free", "create_notify@create", "osc_ext_num_notify=1"),
+]
+
+SHARED_KEYS = [
+    key_row("allocate_shared + free", "make_free:4096@shared", "alloc_shared_noncontig=true"),
+    key_row("put, fence", "fence:4096@shared", "osc_ext_memory_model=separate"),
+]
+
+LINEAR = 12  # ten times, with room for noise and for outgrowing a cache
+
+
+def growth_row(things: str, case: str, count: int) -> Row:
+    return Row(f"{count:,} {things}", case.format(count), LINEAR, LINEAR, against=case.format(10 * count))
+
+
+GROWTH = [
+    growth_row("live windows, a put to each", "live_windows:8x{}@create", 200),
+    growth_row("attached regions, a put to each", "regions:8x{}@dynamic", 1000),
+    growth_row("puts in an epoch", "put:8x{}", 10000),
+    growth_row("puts in an epoch, created", "put:8x{}@create", 1000),
+    growth_row("accumulates in an epoch", "accumulate:8x{}", 10000),
+    growth_row("blocks in a new datatype", "indexed:8x{}", 1000),
+    growth_row("blocks in a new datatype, created", "indexed:8x{}@create", 1000),
+]
+
+IDLE = [
+    Row("start and end of the job", "launch", 0.95, 0.95, program="empty"),
+    Row("8 B send/receive ping-pong", "send_pingpong", 0.95, 0.95),
+]
+
+# The program, what its time is for, its form with MPIX_ calls, and its form in plain one-sided MPI.
+APPS = [
+    ("wavefront", "wavefront stencil, a sweep", "notify", "flag"),
+    ("queue", "producer/consumer queue, a record", "notify", "flag"),
+    ("fields", "halo exchange of 8 fields, a step", "combined", "fences"),
+    ("ghost", "ghost update, a call", "rebind", "create"),
+]
+
+FORMS = [
+    Row(f"{title}: {mpix} against {other}", mpix, against=other, program=program)
+    for program, title, mpix, plain in APPS
+    for other in (plain, "sendrecv")
+]
+
+CLIENTS = ("coarrays", "mpi4py", "petsc")
+
+PROGRAMS = [Row(f"test/clients/{client}", "launch", 1, 1, program=client) for client in CLIENTS] + [
+    Row(f"PETSc ghost update, a window per call: {sync}", sync, 2, 2, program="petsc_ghost")
+    for sync in ("fence", "lock", "active")
+]
+
+BYTES_SPREAD = 0.1  # by which a window may differ between 2 and 64 ranks
+BYTES_OF_CREATED_WINDOW = 2 * KIB
+
+SUITES = {
+    "speed": Suite("One iteration of each basic pattern", Rival.PEERS, SPEED),
+    "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
+    "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),
+    "combine": Suite("A combined fence of 1 to 64 windows", Rival.EXT, COMBINE, ("a fence each", "combined")),
+    "rebind": Suite("Rebinding against free and create", Rival.EXT, REBIND, ("free + create", "rebind")),
+    "keys": Suite(
+        "What each info key buys", Rival.EXT, KEYS, ("without", "with"), (ONE_HOST, UCX_ON_ONE_HOST, TWO_HOSTS)
+    ),
+    "shared": Suite("The info keys of shared windows", Rival.EXT, SHARED_KEYS, ("without", "with"), (ONE_HOST,)),
+    "growth": Suite("Ten times the work", Rival.EXT, GROWTH, ("ten times", "once"), limit=15, ceiling=True),
+    "idle": Suite("A program without windows", Rival.WITHOUT_EXT, IDLE, ("without ext", "with ext")),
+    "apps": Suite("Small applications in each of their forms", Rival.EXT, FORMS, ("other form", "MPIX_ form")),
+    "programs": Suite("Real programs", Rival.SYSTEM_PEERS, PROGRAMS, limit=15),
+}

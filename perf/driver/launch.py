@@ -1,0 +1,160 @@
+"""Starts a program on a contender and reads its figures. A crash or a hang costs only the case that had it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Union
+
+from .peers import TOP, Contender, SetupError
+from .programs import PERF, SOURCES, executable
+
+HOSTS = TOP / "test/tools/hosts"
+
+# A figure, or the reason why there is none.
+Outcome = Union[float, str]
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    hosts: int = 1
+    variables: tuple[str, ...] = ()
+
+
+ONE_HOST = Place("one host")
+TWO_HOSTS = Place("two hosts", hosts=2)
+UCX_ON_ONE_HOST = Place(
+    "one host through UCX", variables=("UCX_TLS=posix,sysv,self", "OMPI_MCA_osc_ext_shared_memory=0")
+)
+
+OPEN_MPI_PARAMETERS = {
+    "pml": "ob1",
+    "btl": "^uct,openib,ofi",  # as Debian has it; ofi alone adds a second to each launch
+    "opal_common_ucx_tls": "any",  # without these two, osc/ucx insists on InfiniBand
+    "opal_common_ucx_devices": "any",
+    "odls_base_sigkill_timeout": "0",
+}
+
+
+def two_cores() -> list[int]:
+    """Two processors that we may use and that are not threads of one core."""
+    by_core: dict[str, int] = {}
+    for cpu in sorted(os.sched_getaffinity(0)):
+        by_core.setdefault(Path(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text(), cpu)
+    if len(by_core) < 2:
+        raise SetupError("the benchmarks need two cores")
+    return list(by_core.values())[:2]
+
+
+def why_no_test_hosts() -> str | None:
+    done = subprocess.run([HOSTS, "2", "true"], capture_output=True, text=True, timeout=30, check=False)
+    return None if done.returncode == 0 else done.stderr.strip() or f"{HOSTS} failed"
+
+
+def mpirun(contender: Contender, place: Place, ranks: int) -> list[str]:
+    if contender.mpi.is_mpich:
+        command = [str(contender.mpi.bin / "mpiexec"), "-n", str(ranks)]
+        if place.hosts == 1:
+            return command
+        script = 'exec "$0" -launcher rsh -launcher-exec "$HOSTS_AGENT" -hosts "$HOSTS_LIST" "$@"'
+        return ["sh", "-c", script, *command]
+    parameters = dict(OPEN_MPI_PARAMETERS)
+    if contender.osc is not None:
+        parameters["osc"] = contender.osc
+    command = [str(contender.mpi.bin / "mpirun"), "-n", str(ranks), "--bind-to", "none"]
+    if ranks > 2:
+        command.append("--oversubscribe")
+        parameters["mpi_yield_when_idle"] = "1"
+    if place.hosts > 1:
+        command += ["--map-by", "node"]
+    return command + [word for pair in parameters.items() for word in ("--mca", *pair)]
+
+
+def parse(output: str) -> dict[str, Outcome]:
+    """Programs print `LABEL: NUMBER UNIT...` or `LABEL: failed: REASON`."""
+    figures = re.findall(r"^(\S+): (-?[0-9][0-9.e+-]*) (?:us|bytes|messages)\b", output, re.MULTILINE)
+    outcomes: dict[str, Outcome] = {label: float(number) for label, number in figures}
+    outcomes.update(re.findall(r"^(\S+): failed: (.*)$", output, re.MULTILINE))
+    return outcomes
+
+
+def cause_of_death(status: int, output: str) -> str:
+    if status in (124, 137, -9) or "Alarm clock" in output:
+        return "hung"
+    return "wrong data" if "wrong data" in output or "wrong answer" in output else "crashed"
+
+
+class Launcher:
+    def __init__(self, programs: Path, log: Path) -> None:
+        self.programs = programs
+        self.log = log
+        self.cores = ",".join(map(str, two_cores()))
+        log.write_text("")
+
+    def prefix(self, contender: Contender, place: Place, ranks: int, timed: bool) -> list[str]:
+        """The words that go in front of a program. Only two ranks get cores of their own."""
+        hosts = [str(HOSTS), str(place.hosts)] if place.hosts > 1 else []
+        stopwatch = [str(PERF / "stopwatch"), "launch"] if timed else []
+        pin = [str(PERF / "pin"), self.cores] if ranks == 2 else []
+        variables = ["env", *contender.variables, *place.variables]
+        return hosts + stopwatch + mpirun(contender, place, ranks) + variables + pin
+
+    def execute(self, command: list[str], seconds: int, variables: dict[str, str]) -> tuple[dict[str, Outcome], str]:
+        """Returns what the command printed and, if it failed, how."""
+        as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        done = subprocess.run(
+            ["timeout", "-k", "2", str(seconds), *command],
+            env=os.environ | as_root | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        output = done.stdout + done.stderr
+        with self.log.open("a") as log:
+            words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+            print("$", *words, shlex.join(command), f"\n{output}exit status {done.returncode}\n", file=log)
+        return parse(done.stdout), cause_of_death(done.returncode, output) if done.returncode else ""
+
+    def once(
+        self, contender: Contender, place: Place, program: str, arguments: list[str], limit: int, ranks: int = 2
+    ) -> tuple[dict[str, Outcome], str]:
+        prefix = self.prefix(contender, place, ranks, timed=arguments == ["launch"])
+        if program not in SOURCES:
+            script = TOP / "test/clients" / program / "run"
+            return self.execute([str(script)], limit + 60, {"MPIRUN": " ".join(prefix), "TIMEOUT": str(limit)})
+        command = [*prefix, str(executable(program, contender, self.programs)), *arguments]
+        return self.execute(command, 5 + limit + limit * len(arguments) // 3, {"BENCH_LIMIT": str(limit)})
+
+    def cases(
+        self, contender: Contender, place: Place, program: str, cases: list[str], limit: int
+    ) -> dict[str, Outcome]:
+        """Runs all the cases in as few launches as their failures allow."""
+        outcomes: dict[str, Outcome] = {}
+        while cases:
+            printed, death = self.once(contender, place, program, cases, limit)
+            outcomes.update((case, printed[case]) for case in cases if case in printed)
+            missing = [case for case in cases if case not in printed]
+            unexplained = death and not missing and all(isinstance(outcome, float) for outcome in printed.values())
+            if missing and (contender.is_ext or missing[0] == cases[0]):
+                # A peer is out only if the case fails in a fresh process, not from what earlier cases left behind.
+                outcomes[missing.pop(0)] = death or "printed nothing"
+            elif unexplained and (contender.is_ext or cases == ["launch"]):
+                outcomes[cases[-1]] = f"{death} at the end"
+            cases = missing
+        return outcomes
+
+
+def progress(text: str) -> None:
+    """One line that is overwritten on a terminal. An empty text clears it."""
+    if sys.stderr.isatty():
+        print(f"\r\033[K{text}", end="", file=sys.stderr, flush=True)
+    elif text:
+        print(text, file=sys.stderr, flush=True)

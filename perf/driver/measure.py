@@ -1,0 +1,124 @@
+"""The method. Where the two cores sit changes a time from launch to launch, so one launch of each peer only picks the
+two fastest for each row; those and ext then take turns, and the medians are compared."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+
+from .catalogue import Row
+from .launch import Launcher, Outcome, Place, progress
+from .peers import Contender
+
+FINALISTS = 2
+
+
+def fastest_first(outcomes: dict[str, Outcome]) -> list[tuple[str, float]]:
+    return sorted(((name, time) for name, time in outcomes.items() if isinstance(time, float)), key=lambda t: t[1])
+
+
+def summary(samples: list[Outcome]) -> Outcome:
+    """The median, unless any launch failed."""
+    failures = [sample for sample in samples if isinstance(sample, str)]
+    return failures[0] if failures else median(float(sample) for sample in samples)
+
+
+@dataclass
+class Result:
+    row: Row
+    trials: dict[str, Outcome] = field(default_factory=dict)  # each rival's one launch
+    ext: list[Outcome] = field(default_factory=list)
+    rivals: dict[str, list[Outcome]] = field(default_factory=dict)
+
+    def medians(self) -> dict[str, Outcome]:
+        return {name: summary(samples) for name, samples in self.rivals.items()}
+
+    def finalists(self) -> list[str]:
+        """A finalist that fails gives its place to the next."""
+        out = {name for name, outcome in self.medians().items() if isinstance(outcome, str)}
+        return [name for name, _ in fastest_first(self.trials) if name not in out][:FINALISTS]
+
+    def best(self) -> tuple[str, Outcome]:
+        """The fastest rival: of the rounds, or of the selection if only ext ran."""
+        outcomes = self.medians() or self.trials
+        ranking = fastest_first(outcomes)
+        if ranking:
+            return ranking[0]
+        return ("none", ", ".join(sorted({str(reason) for reason in outcomes.values()})) or "not run")
+
+    def ratio_to(self, baseline: Outcome) -> float | None:
+        ours = summary(self.ext)
+        return baseline / ours if isinstance(baseline, float) and isinstance(ours, float) else None
+
+
+class Selection:
+    """Each peer's first time on each row, kept in a file so that later runs can go straight to the rounds."""
+
+    def __init__(self, path: Path, reuse: bool) -> None:
+        self.path = path
+        self.trials: dict[str, dict[str, Outcome]] = json.loads(path.read_text()) if reuse and path.exists() else {}
+
+    def of(self, place: Place, row: Row) -> dict[str, Outcome]:
+        return self.trials.setdefault(f"{place.name}: {row.program} {row.baseline}", {})
+
+    def save(self) -> None:
+        self.path.write_text(json.dumps(self.trials, indent=1) + "\n")
+
+
+@dataclass
+class Race:
+    """One suite in one place."""
+
+    launcher: Launcher
+    label: str
+    place: Place
+    limit: int
+    results: list[Result]
+
+    def run(self, stage: str, contender: Contender, work: list[tuple[str, str]]) -> dict[tuple[str, str], Outcome]:
+        """`work` holds pairs of a program and a case."""
+        by_program: dict[str, list[str]] = defaultdict(list)
+        for program, case in dict.fromkeys(work):
+            by_program[program].append(case)
+        outcomes: dict[tuple[str, str], Outcome] = {}
+        for program, cases in by_program.items():
+            progress(f"{self.label}, {self.place.name}, {stage}: {program} on {contender.name}, cases: {len(cases)}")
+            measured = self.launcher.cases(contender, self.place, program, cases, self.limit)
+            outcomes.update(((program, case), outcome) for case, outcome in measured.items())
+        return outcomes
+
+    def select(self, peers: list[Contender], selection: Selection) -> None:
+        """Measures what the selection lacks."""
+        for peer in peers:
+            rows = [r.row for r in self.results if peer.name not in selection.of(self.place, r.row)]
+            outcomes = self.run("selection", peer, [(row.program, row.baseline) for row in rows])
+            for row in rows:
+                selection.of(self.place, row)[peer.name] = outcomes[row.program, row.baseline]
+            if rows:
+                selection.save()
+
+    def recall(self, peers: list[Contender], selection: Selection) -> None:
+        for result in self.results:
+            known = selection.of(self.place, result.row)
+            result.trials = {peer.name: known[peer.name] for peer in peers if peer.name in known}
+
+    def ext_turn(self, stage: str, ext: Contender, with_baselines: bool) -> None:
+        work = []
+        for result in self.results:
+            cases = (result.row.baseline, result.row.case) if with_baselines else (result.row.case,)
+            work += [(result.row.program, case) for case in cases]
+        outcomes = self.run(stage, ext, work)
+        for result in self.results:
+            result.ext.append(outcomes[result.row.program, result.row.case])
+            if with_baselines:
+                result.rivals.setdefault(ext.name, []).append(outcomes[result.row.program, result.row.baseline])
+
+    def rival_turn(self, stage: str, rival: Contender) -> None:
+        """A rival runs the rows for which it is a finalist, or all if there was no selection."""
+        results = [r for r in self.results if not r.trials or rival.name in r.finalists()]
+        outcomes = self.run(stage, rival, [(r.row.program, r.row.baseline) for r in results])
+        for result in results:
+            result.rivals.setdefault(rival.name, []).append(outcomes[result.row.program, result.row.baseline])
