@@ -1,0 +1,43 @@
+/* Under each hint that selects hardware atomics a contended counter and mutex work, and switching between that domain
+ * and the general one loses no update. MPI_Win_set_info is all that stands between the epochs. */
+#include "atomics.h"
+
+static void run(enum flavor flavor, const char *restriction)
+{
+    struct window w = make_window(flavor, WORDS(SLOTS), restriction);
+    int64_t next = 0, step = 1000;
+
+    in_case = restriction;
+    for (int round = 0; round < 2; round++) {
+        MPI_Win_lock_all(0, w.win);
+        next = draw_tickets(&w, next);
+        take_turns(&w);
+        MPI_Win_unlock_all(w.win);
+
+        set_hints(w.win, NO_RESTRICTION);
+        MPI_Win_lock_all(0, w.win);
+        MPI_Accumulate(&step, 1, WORD, 0, at(&w, 0, COUNTER), 1, WORD, MPI_SUM, w.win);
+        MPI_Win_unlock_all(w.win);
+
+        /* No barrier: a rank that is ahead must not use the new domain while another still uses the old one. */
+        set_hints(w.win, restriction);
+        MPI_Win_lock_all(0, w.win);
+        for (int i = 0; i < TICKETS; i++)
+            fetch_op(&w, MPI_SUM, 1, 0, COUNTER);
+        MPI_Win_unlock_all(w.win);
+        MPI_Barrier(w.comm);
+        next += (step + TICKETS) * w.size;
+    }
+    sync_own_memory(&w);
+    CHECK_EQ(w.words[COUNTER], w.rank == 0 ? next : 0);
+    drop_window(&w);
+}
+
+int main(int argc, char **argv)
+{
+    start(&argc, &argv);
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++)
+        for (int i = 0; i < LENGTH(restrictions); i++)
+            run(flavor, restrictions[i]);
+    return finish();
+}

@@ -1,0 +1,27 @@
+/* Uses a window of each flavour, lists in a file what it has mapped from /dev/shm, and dies by SIGKILL. With the
+ * shared-memory BTL left out, none of that is Open MPI's own.
+ * test: rows=two,four mca=btl=self,tcp */
+#include "fixture.h"
+#include <signal.h>
+
+int main(int argc, char **argv)
+{
+    char line[1024];
+
+    start(&argc, &argv);
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++) {
+        struct window w = make_window(flavor, WORDS(1 << 18), "");
+        check_usable(&w);
+    }
+    FILE *maps = fopen("/proc/self/maps", "r"), *list = fopen(argv[1], "a");
+    CHECK(maps != NULL && list != NULL);
+    while (fgets(line, sizeof(line), maps))
+        if (strstr(line, "/dev/shm/")) {
+            fputs(strstr(line, "/dev/shm/"), list);
+            fflush(list);
+        }
+    fclose(maps);
+    fclose(list);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return raise(SIGKILL);
+}
