@@ -18,7 +18,7 @@ uninstall-local:
 	rm -f "$(DESTDIR)$(pkglibexecdir)/ext-env"
 
 EXTRA_DIST = LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
-    config/chroot-test config/install-packages config/packages config/stand-ins \
+    config/chroot-test config/install-packages config/packages config/test-packages config/stand-ins \
     config/demo.in config/env.in config/ompi-osc-ext.pc.in \
     config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in \
     debian/changelog debian/control debian/copyright debian/rules debian/source/format \
@@ -28,10 +28,10 @@ CLEANFILES = $(BUILT_SOURCES) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA)
 # make fills the templates in, as configure would leave ${prefix} unexpanded in the folders' names.
 fill = $(SED) $(foreach name,$1,-e 's|@$(name)@|$($(name))|g')
 fill_installed = $(call fill,prefix libdir includedir pkglibexecdir componentdir pythondir \
-    VERSION OMPI_VERSION OMPI_COMPONENT_DIR)
+    VERSION OMPI_VERSION OMPI_COMPONENT_DIR PMIX_COMPONENT_DIR)
 built = $(abs_top_builddir)/ompi-osc-ext/.libs
-fill_built = $(call fill,OMPI_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' -e 's|@componentdir[@]|$(built)|' \
-    -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
+fill_built = $(call fill,OMPI_COMPONENT_DIR PMIX_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' \
+    -e 's|@componentdir[@]|$(built)|' -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
 
 ext-env: config/env.in Makefile
 	$(AM_V_GEN)$(fill_built) $< >$@ && chmod +x $@

@@ -35,7 +35,8 @@ ext_ompi_incdir=$(echo "$ext_paths" | $SED -n 's/^path:incdir://p')
 OMPI_COMPONENT_DIR=$(echo "$ext_paths" | $SED -n 's/^path:pkglibdir://p')
 AS_IF([test ! -f "$ext_ompi_incdir/mpi.h"], [EXT_MISSING([mpi.h in $ext_ompi_incdir], [libopenmpi-dev])])
 ext_compiler=$("$MPICC" --showme:command)
-AS_IF([$ext_compiler --version >/dev/null 2>&1], [], [EXT_MISSING([$ext_compiler, which mpicc runs], [gcc])])
+AS_IF([$ext_compiler --version >/dev/null 2>&1], [],
+    [EXT_MISSING([$ext_compiler, which mpicc runs], [gcc], [export OMPI_CC with the name of another compiler])])
 
 AS_IF([test -n "$CC" && test "$CC" != "$MPICC"],
     [AC_MSG_WARN([CC=$CC is ignored: export OMPI_CC to choose the compiler behind mpicc])])
@@ -54,14 +55,11 @@ ext_pattern='define OMPI_\(MAJOR\|MINOR\|RELEASE\)_VERSION'
 AS_IF([test "$(grep "$ext_pattern" "$with_ompi_src/ompi/include/mpi.h")" != \
             "$(grep "$ext_pattern" "$ext_ompi_incdir/mpi.h")"],
     [AC_MSG_ERROR([--with-ompi-src: $with_ompi_src is not the source of Open MPI $OMPI_VERSION])])
-ext_dirs=
-for ext_top in "$with_ompi_src" $($SED -n 's/^abs_top_srcdir = //p' "$with_ompi_src/Makefile"); do
-    for ext_dir in "$ext_top" "$ext_top"/opal/include "$ext_top"/orte/include "$ext_top"/ompi/include \
-        "$ext_top"/opal/mca/event/libevent*/libevent "$ext_top"/opal/mca/event/libevent*/libevent/include \
-        "$ext_top"/opal/mca/hwloc/hwloc*/hwloc/include "$ext_top"/3rd-party/*/include; do
-        test -d "$ext_dir" && ext_dirs="$ext_dirs $ext_dir"
-    done
-done
+dnl The tree's own flags know which libevent and hwloc it chose, bundled or not.
+ext_top=$($SED -n 's/^abs_top_srcdir = //p' "$with_ompi_src/Makefile")
+ext_dirs=$($SED -n 's/^CPPFLAGS = //p' "$with_ompi_src/Makefile" | tr ' ' '\n' | $SED -n -E \
+    -e "s|..top_builddir.|$with_ompi_src|; s|..top_srcdir.|$ext_top|" -e 's/^-(I|iquote)//p')
+ext_dirs="$with_ompi_src/opal/include $with_ompi_src/ompi/include $with_ompi_src/orte/include $ext_dirs"
 ])
 
 dnl EXT_CHECK_OMPI_INTERNALS

@@ -6,7 +6,7 @@ AC_DEFUN([_EXT_PMIX_OF],
     [$(ldd $1 2>/dev/null | $SED -n 's/.*libpmix\.so.* => \(\/.*\) .0x.*/\1/p' | $SED 1q | xargs -r readlink -f)])
 
 dnl EXT_CHECK_PMIX
-dnl Substitutes PMIX_CFLAGS and PMIX_LIBS.
+dnl Substitutes PMIX_CFLAGS, PMIX_LIBS and PMIX_COMPONENT_DIR (PMIx's own plug-ins).
 AC_DEFUN([EXT_CHECK_PMIX], [
 EXT_WITH_DIRECTORY([pmix], [PREFIX], [where Open MPI's PMIx is installed @<:@found from Open MPI's libraries@:>@])
 
@@ -16,6 +16,7 @@ AC_MSG_RESULT([${ext_pmix_library:-none}])
 AS_IF([test -z "$ext_pmix_library"],
     [EXT_MISSING([a shared libpmix among Open MPI's libraries; the copy embedded in 4.1 is out of a component's reach],
         [libopenmpi-dev libpmix-dev], [configure Open MPI with --with-pmix=PREFIX])])
+AC_SUBST([PMIX_COMPONENT_DIR], [$(dirname "$ext_pmix_library")/pmix])
 
 AS_IF([test -z "$with_pmix"], [ext_dirs=$(dirname "$ext_pmix_library")/pkgconfig],
     [test -f "$with_pmix/include/pmix.h"], [ext_dirs=$with_pmix/lib/pkgconfig:$with_pmix/lib64/pkgconfig],

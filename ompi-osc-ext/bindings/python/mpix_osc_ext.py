@@ -92,7 +92,7 @@ def _handle_of(instance: Any, kind: type) -> ctypes.c_void_p:
     """The C handle inside an mpi4py object. In Open MPI every handle is a pointer."""
     if not isinstance(instance, kind):
         raise TypeError(f"expected MPI.{kind.__name__}, got {type(instance).__name__}")
-    return ctypes.c_void_p.from_address(MPI._addressof(instance))  # type: ignore[arg-type]
+    return ctypes.c_void_p.from_address(MPI._addressof(instance))
 
 
 def _contiguous(memory: Buffer, writable: bool) -> memoryview:
@@ -127,10 +127,10 @@ def _data(buffer: Buffer, writable: bool = False) -> _Data:
 
     view = _contiguous(memory, writable)
     if not rest:
-        datatype = _DATATYPES.get(view.format.lstrip(_NATIVE_ORDER))
-        if datatype is None or datatype.size != view.itemsize:
+        element = _DATATYPES.get(view.format.lstrip(_NATIVE_ORDER))
+        if element is None or element.size != view.itemsize:
             raise TypeError(f"no MPI datatype matches the format {view.format!r}: pass [array, datatype]")
-        return _Data(view, MPI.Get_address(view), view.nbytes // view.itemsize, datatype)
+        return _Data(view, MPI.Get_address(view), view.nbytes // view.itemsize, element)
 
     datatype = rest[-1]
     if len(rest) == 2:
