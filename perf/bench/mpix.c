@@ -45,12 +45,12 @@ static void notify_next(struct trial *t)
 /* Needs +osc_ext_num_notify=1. */
 static void notify_pingpong(struct trial *t)
 {
-    const uint64_t first = t->total - t->iterations + 1;
+    const MPI_Count first = (MPI_Count)t->total - (MPI_Count)t->iterations + 1;
 
     for (uint64_t i = 0; i < t->iterations; i++) {
         if (t->rank == 0)
             notify_next(t);
-        MPIX_Win_wait_notify(t->window.win, 0, (MPI_Count)(first + i));
+        MPIX_Win_wait_notify(t->window.win, 0, first + (MPI_Count)i);
         expect_ball(t, t->window.memory, i);
         if (t->rank == 1)
             notify_next(t);

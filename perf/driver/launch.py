@@ -7,6 +7,7 @@ import re
 import shlex
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Union
@@ -15,6 +16,9 @@ from .peers import TOP, Contender, SetupError
 from .programs import PERF, SOURCES, executable
 
 HOSTS = TOP / "test/tools/hosts"
+
+# The cases of a program that is timed from outside, by perf/stopwatch.
+WHOLE_LAUNCH = ["launch"]
 
 # A figure, or the reason why there is none.
 Outcome = Union[float, str]
@@ -100,7 +104,7 @@ class Launcher:
     def prefix(self, contender: Contender, place: Place, ranks: int, timed: bool) -> list[str]:
         """The words that go in front of a program. Only two ranks get cores of their own."""
         hosts = [str(HOSTS), str(place.hosts)] if place.hosts > 1 else []
-        stopwatch = [str(PERF / "stopwatch"), "launch"] if timed else []
+        stopwatch = [str(PERF / "stopwatch"), *WHOLE_LAUNCH] if timed else []
         pin = [str(PERF / "pin"), self.cores] if ranks == 2 else []
         variables = ["env", *contender.variables, *place.variables]
         return hosts + stopwatch + mpirun(contender, place, ranks) + variables + pin
@@ -108,6 +112,7 @@ class Launcher:
     def execute(self, command: list[str], seconds: int, variables: dict[str, str]) -> tuple[dict[str, Outcome], str]:
         """Returns what the command printed and, if it failed, how."""
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        start = time.monotonic()
         done = subprocess.run(
             ["timeout", "-k", "2", str(seconds), *command],
             env=os.environ | as_root | variables,
@@ -120,13 +125,14 @@ class Launcher:
         output = done.stdout + done.stderr
         with self.log.open("a") as log:
             words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
-            print("$", *words, shlex.join(command), f"\n{output}exit status {done.returncode}\n", file=log)
+            print("$", *words, shlex.join(command), file=log)
+            print(f"{output}exit status {done.returncode} after {time.monotonic() - start:.1f} s\n", file=log)
         return parse(done.stdout), cause_of_death(done.returncode, output) if done.returncode else ""
 
     def once(
         self, contender: Contender, place: Place, program: str, arguments: list[str], limit: int, ranks: int = 2
     ) -> tuple[dict[str, Outcome], str]:
-        prefix = self.prefix(contender, place, ranks, timed=arguments == ["launch"])
+        prefix = self.prefix(contender, place, ranks, timed=arguments == WHOLE_LAUNCH)
         if program not in SOURCES:
             script = TOP / "test/clients" / program / "run"
             return self.execute([str(script)], limit + 60, {"MPIRUN": " ".join(prefix), "TIMEOUT": str(limit)})
@@ -136,18 +142,24 @@ class Launcher:
     def cases(
         self, contender: Contender, place: Place, program: str, cases: list[str], limit: int
     ) -> dict[str, Outcome]:
-        """Runs all the cases in as few launches as their failures allow."""
+        """Runs all the cases in as few launches as their failures allow.
+
+        A peer gets a second try at a case that ended its launch, because the cause may have been an earlier case or
+        the launcher. ext gets none, and must also end cleanly.
+        """
         outcomes: dict[str, Outcome] = {}
+        tried = set(cases) if contender.is_ext or cases == WHOLE_LAUNCH else set()
         while cases:
             printed, death = self.once(contender, place, program, cases, limit)
             outcomes.update((case, printed[case]) for case in cases if case in printed)
             missing = [case for case in cases if case not in printed]
-            unexplained = death and not missing and all(isinstance(outcome, float) for outcome in printed.values())
-            if missing and (contender.is_ext or missing[0] == cases[0]):
-                # A peer is out only if the case fails in a fresh process, not from what earlier cases left behind.
+            if not missing:
+                if death and cases[-1] in tried and all(isinstance(outcome, float) for outcome in printed.values()):
+                    outcomes[cases[-1]] = f"{death} at the end"
+            elif missing[0] in tried:
                 outcomes[missing.pop(0)] = death or "printed nothing"
-            elif unexplained and (contender.is_ext or cases == ["launch"]):
-                outcomes[cases[-1]] = f"{death} at the end"
+            else:
+                tried.add(missing[0])
             cases = missing
         return outcomes
 

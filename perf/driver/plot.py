@@ -14,7 +14,7 @@ SETTINGS = """
 set terminal svg size 720,440 font "sans,13" background "white" noenhanced
 set logscale xy
 set grid
-set key top left Left reverse
+set key below Left reverse maxrows 2
 set xlabel "bytes per operation"
 """
 COLOURS = {"ext": "#0072b2", "best peer": "#d55e00"}
