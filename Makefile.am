@@ -18,7 +18,7 @@ uninstall-local:
 	rm -f "$(DESTDIR)$(pkglibexecdir)/ext-env"
 
 EXTRA_DIST = LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
-    config/chroot-test config/install-packages config/packages config/test-packages config/stand-ins \
+    config/chroot-test config/install-packages config/packages config/stand-ins \
     config/demo.in config/env.in config/ompi-osc-ext.pc.in \
     config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in \
     debian/changelog debian/control debian/copyright debian/rules debian/source/format \
