@@ -17,9 +17,10 @@ check_PROGRAMS = \
     dynamic/adjacent_regions dynamic/attach_in_epoch dynamic/many_regions \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
     info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/eager_exchange \
-    info/parameter_defaults info/reporting info/same_memory info/ucx_atomics info/unordered \
-    notify/before_creation notify/counters notify/flush_notify notify/misuse notify/one_message notify/operations \
-    notify/ordering_stress notify/threshold \
+    info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomics info/unordered \
+    info/warnings \
+    notify/before_creation notify/counters notify/flush_notify notify/from_cxx notify/misuse notify/one_message \
+    notify/operations notify/ordering_stress notify/threshold \
     rebind/epochs rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
     rma/pair_types rma/requests rma/sizes \
@@ -41,7 +42,12 @@ noinst_HEADERS = \
     threads/team.h \
     window/outside_mpi.h
 
-EXTRA_DIST = run packages tools clients errors/without_ext.sh window/killed_job.sh window/selection.sh
+EXTRA_DIST = \
+    run packages tools clients \
+    errors/without_ext.sh \
+    info/warnings.sh \
+    notify/from_cxx.sh \
+    window/killed_job.sh window/selection.sh
 
 .PHONY: programs
 programs: $(check_PROGRAMS)

@@ -52,10 +52,11 @@ static const enum call before[CALLS] = {[UNLOCK_LAST] = LOCK_LAST,
 static const enum call after[CALLS] = {
     [LOCK_LAST] = UNLOCK_LAST, [LOCK_EVERY] = UNLOCK_EVERY, [SYNC] = UNLOCK_EVERY, [POST] = WAIT, [START] = COMPLETE};
 
+/* Refreshes and publishes everything, without a lock that would conflict with a peer's post. */
 static void synchronise_fully(const struct window *w)
 {
-    make(w, LOCK_EVERY);
-    make(w, UNLOCK_EVERY);
+    make(w, START);
+    make(w, COMPLETE);
 }
 
 /* The rank under test, the writer if `publishing` and else the reader, makes `call`; the other does all it can. */
