@@ -6,6 +6,8 @@
 #include "model.h"
 #include "scratch.h"
 
+enum { FEW = 4 }; /* larger claims mostly go to calls that can fill them */
+
 /* A claim while its accesses are generated. */
 struct group {
     struct batch *batch;
@@ -39,7 +41,7 @@ static bool attached_range(struct generator *g, const struct memory *memory, int
 /* Finds unclaimed bytes in the claim's window and target that start at a whole displacement and hold whole elements. */
 bool find_room(struct generator *g, const struct batch *batch, struct claim *claim, int extent)
 {
-    static const int limits[] = {1, 1, 4, 16, 128, MAX_MEMORY, MAX_MEMORY, MAX_MEMORY};
+    static const int limits[] = {1, 4, 16, 128, MAX_MEMORY, MAX_MEMORY, MAX_MEMORY, MAX_MEMORY};
     const struct memory *memory = &g->handle[claim->window].memory[claim->target];
     int low = 0;
     int high = memory->size;
@@ -168,7 +170,8 @@ static void operate(struct generator *g, const struct group *group, int origin, 
 static unsigned calls_for(const struct group *group, enum op op)
 {
     unsigned calls = bit(CALL_GET_ACCUMULATE);
-    if (elements[group->element].family != FAMILY_PAIR)
+    const bool has_bulk = has(group->promises->calls, CALL_GET_ACCUMULATE);
+    if (elements[group->element].family != FAMILY_PAIR && (group->room <= FEW || !has_bulk))
         calls |= bit(CALL_FETCH_AND_OP);
     if (op != OP_NO_OP)
         calls |= bit(CALL_ACCUMULATE);
@@ -208,7 +211,7 @@ static void race(struct generator *g, const struct group *group, enum op op, uns
 {
     struct transfer transfer = {.call = one_of(g->random, calls), .op = op, .race = ++g->races};
     const int offset = shape(g, group, &transfer);
-    for (int n = between(g->random, 2, 8); n > 0; n--)
+    for (int n = between(g->random, 2, 6); n > 0; n--)
         issue(g, group, one_of(g->random, group->origins), transfer, offset);
 }
 
@@ -222,7 +225,7 @@ static void accumulate(struct generator *g, const struct group *group, bool read
             ops &= ~bit(op);
     if (!ops)
         return;
-    const unsigned common = ops & (bit(OP_SUM) | bit(OP_REPLACE) | bit(OP_CSWAP));
+    const unsigned common = ops & (bit(OP_SUM) | bit(OP_REPLACE) | (group->room <= FEW ? bit(OP_CSWAP) : 0));
     const enum op op = one_of(g->random, common && one_in(g->random, 2) ? common : ops);
     const unsigned calls = calls_for(group, op);
     const unsigned fetching = calls & ~bit(CALL_ACCUMULATE);
@@ -362,7 +365,7 @@ void generate_batch(struct generator *g, struct batch *batch)
     batch->claim_count = 0;
     if (!batch->windows)
         return;
-    for (int n = between(g->random, 1, one_in(g->random, 4) ? MAX_CLAIMS : 6); n > 0; n--)
+    for (int n = between(g->random, 1, one_in(g->random, 4) ? MAX_CLAIMS : 4 + g->setting->ranks); n > 0; n--)
         add_claim(g, batch, one_of(g->random, batch->windows));
     for (int i = 0; i < batch->claim_count; i++)
         if (batch->passive && one_in(g->random, 6))

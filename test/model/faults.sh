@@ -2,8 +2,6 @@
 # Shows that the model test catches each fault of faults.c, and that the seed which it prints fails again.
 #
 #   MPIRUN='mpirun -n 2 --mca osc ext' faults.sh BUILD_DIR/test/model/faulty
-#
-# test: rows=two timeout=240
 set -euo pipefail
 
 program=${1:?usage: MPIRUN=LAUNCHER faults.sh PROGRAM}
@@ -19,13 +17,13 @@ give_up() { # MESSAGE OUTPUT
     exit 1
 }
 
-# Leaves the report's seed in $seed.
+# Leaves what the first report says in $seed and $symptom.
 caught() { # FAULT SYMPTOM FIRST COUNT
     local output pattern="model: seed ([0-9]+), rank [0-9]+: ($2)"
     output=$(launch "$1" --seeds "$3" "$4") && give_up "$1: not caught in $4 seeds from $3" "$output"
     [[ $output =~ $pattern ]] || give_up "$1: the job failed, but not with '$2'" "$output"
-    seed=${BASH_REMATCH[1]}
-    echo "$1: caught by seed $seed (${BASH_REMATCH[2]})"
+    seed=${BASH_REMATCH[1]} symptom=${BASH_REMATCH[2]}
+    echo "$1: caught by seed $seed ($symptom)"
 }
 
 output=$(launch none --seeds 1 100) || give_up "the test fails with no fault planted" "$output"
@@ -39,7 +37,13 @@ done
 caught unexclusive-lock wrong 1 3000
 caught early-notification wrong 1 3000
 
-# What shows first depends on the program: stale data, an epoch still open, or a rank that waits for ever.
 limit=5
-caught ignored-fence 'wrong|error|hangs' 1 500
 caught lost-notification 'wrong counter|hangs' 1 500
+
+# Without a fence many programs are erroneous, and MPI itself objects. Go on to one that only the model can fault.
+seed=0
+for _ in {1..40}; do
+    caught ignored-fence 'wrong|error|hangs' $((seed + 1)) 500
+    [[ $symptom != wrong ]] || exit 0
+done
+give_up "ignored-fence: never seen as wrong data" ""

@@ -60,7 +60,7 @@ void interlude(struct generator *g)
 
 const struct program *generate(const struct setting *setting, uint64_t seed)
 {
-    static const int largest[] = {64, 256, 256, 1024, 1024, 1024, 4096, 4096, 4096, 16384, 32768, MAX_MEMORY};
+    static const int largest[] = {128, 256, 512, 1024, 1024, 2048, 4096, 4096, 8192, 16384, 65536, MAX_MEMORY};
     struct random random = {mix(seed)};
     struct program *program = scratch(sizeof *program);
     struct generator *g = scratch(sizeof *g);

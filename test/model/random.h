@@ -75,6 +75,7 @@ static inline unsigned most_of(struct random *random, unsigned set)
 }
 
 /* `set` is evaluated in every turn. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `member` is being declared. */
 #define EACH(member, set) for (int member = next_member(set, -1); (member) >= 0; (member) = next_member(set, member))
 
 #endif

@@ -24,12 +24,6 @@ static struct {
     const struct step *volatile step;
 } report;
 
-static void say(const char *text)
-{
-    if (write(STDERR_FILENO, text, strlen(text)) < 0)
-        _exit(EXIT_FAILURE);
-}
-
 static void on_signal(int number)
 {
     const struct step *step = report.step;
@@ -37,12 +31,16 @@ static void on_signal(int number)
     char *first = digits + sizeof digits - 1;
     for (int n = step ? step->number : 0; n; n /= 10)
         *--first = (char)('0' + n % 10);
-    say(report.heading);
-    say(number == SIGALRM ? "hangs" : "crashed");
-    say(step ? " in step " : " outside its steps");
-    say(first);
-    say("\n");
-    say(report.repeat);
+    /* One write, so that the lines of several ranks don't mix. */
+    char text[sizeof report.heading + 64 + sizeof report.repeat];
+    char *end = stpcpy(text, report.heading);
+    end = stpcpy(end, number == SIGALRM ? "hangs" : "crashed");
+    end = stpcpy(end, step ? " in step " : " outside its steps");
+    end = stpcpy(end, first);
+    end = stpcpy(end, "\n");
+    end = stpcpy(end, report.repeat);
+    if (write(STDERR_FILENO, text, end - text) < 0)
+        _exit(EXIT_FAILURE);
     if (number == SIGALRM) {
         sleep(1); /* the other ranks say where they are, too */
         _exit(EXIT_FAILURE);

@@ -83,8 +83,8 @@ static bool synchronise(const struct run *run, const struct step *step)
     case STEP_TEST:
         for (int done = 0; !done;) {
             MPI_Win_test(win, &done);
-            if (!done)
-                lag(1, true); /* not every component drives progress here */
+            if (!done && run->plain)
+                lag(1, true); /* osc/sm drives no progress here */
         }
         return false;
     case STEP_LOCK_SHARED:

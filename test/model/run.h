@@ -27,6 +27,7 @@ struct cached_type {
 struct run {
     const struct program *program;
     int rank;
+    bool plain;
     uint8_t *slabs;
     const MPI_Aint *slabs_of; /* each rank's address of them */
     MPI_Comm comms[MAX_COMMS];

@@ -58,7 +58,7 @@ static int choose_size(struct generator *g, enum flavor flavor)
 {
     if (one_in(g->random, 12))
         return 0;
-    const int size = between(g->random, 1, one_in(g->random, 4) ? 64 : g->largest);
+    const int size = between(g->random, 1, one_in(g->random, 6) ? 64 : g->largest);
     /* Regions, and the parts of a shared window, follow one another and must keep elements aligned. */
     const bool aligned = flavor == FLAVOR_DYNAMIC || flavor == FLAVOR_SHARED;
     return aligned ? (size + MAX_EXTENT - 1) / MAX_EXTENT * MAX_EXTENT : size;
