@@ -3,6 +3,7 @@
 #include "check.h"
 
 /* Each origin uses its own element on every target; the elements at both ends stay zero. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type
 #define DEFINE_CHECK(name, type, mpi_type)                                                                             \
     static void name(enum flavor flavor)                                                                               \
     {                                                                                                                  \
@@ -34,6 +35,7 @@
         MPI_Win_unlock_all(win);                                                                                       \
         close_window(flavor, memory, &win);                                                                            \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_CHECK(check_8_bytes, uint64_t, MPI_UINT64_T)
 DEFINE_CHECK(check_4_bytes, uint32_t, MPI_UINT32_T)

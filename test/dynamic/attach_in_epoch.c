@@ -13,10 +13,11 @@ int main(int argc, char **argv)
     start(&argc, &argv);
     struct window w = make_window(DYNAMIC, 0, "");
     int owner = nranks - 1;
+    bool is_owner = rank == owner;
     MPI_Win_lock_all(0, w.win);
     for (int round = 0; round < ROUNDS; round++) {
         int count = round % 2 ? MOST - round : round + 1;
-        if (rank == owner) {
+        if (is_owner) {
             int flags = MAP_PRIVATE | MAP_ANONYMOUS | (round ? MAP_FIXED : 0);
             memory = mmap(memory, WORDS(MOST), PROT_READ | PROT_WRITE, flags, -1, 0);
             CHECK(memory != MAP_FAILED);
@@ -31,7 +32,7 @@ int main(int argc, char **argv)
         CHECK_FILLED(data, count, owner, round);
         fetch_op(&w, MPI_SUM, 1, owner, count - 1);
         quiesce(&w);
-        if (rank == owner) {
+        if (is_owner) {
             CHECK_EQ(memory[count - 1], stamp(owner, round, count - 1) + nranks);
             MPI_Win_detach(w.win, memory);
         }

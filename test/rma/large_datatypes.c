@@ -5,7 +5,7 @@
 
 enum { RECORDS = 12000 };
 
-struct record {
+struct record { // NOLINT(clang-analyzer-optin.performance.Padding): the holes are the point
     char tag;
     double weight;
     short left_out;

@@ -1,5 +1,6 @@
 /* Waiting in a window's calls keeps sends moving, and waiting for a message keeps one-sided operations moving.
- * test: ranks=2 mca=btl=self,tcp */
+ * Single copy is off, in the words of Open MPI 4 and 5, so that a large send needs its sender.
+ * test: ranks=2 mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem */
 #include "fixture.h"
 
 enum { LARGE = 1 << 18 };

@@ -1,6 +1,6 @@
 /* Uses a window of each flavour, lists in a file what it has mapped from /dev/shm, and dies by SIGKILL. With the
  * shared-memory BTL left out, none of that is Open MPI's own.
- * test: rows=two,four mca=btl=self,tcp */
+ * test: rows=two,four mca=btl=self,tcp mca=btl_tcp_if_include=lo */
 #include "fixture.h"
 #include <signal.h>
 
@@ -21,7 +21,8 @@ int main(int argc, char **argv)
             fflush(list);
         }
     fclose(maps);
-    fclose(list);
     MPI_Barrier(MPI_COMM_WORLD);
+    fputs("dying\n", list);
+    fclose(list);
     return raise(SIGKILL);
 }

@@ -5,10 +5,10 @@ read -ra mpirun <<< "${MPIRUN:?}"
 list=$(mktemp)
 trap 'rm -f "$list"' EXIT
 
-status=0
-"${mpirun[@]}" "$1" "$list" || status=$?
-[[ $status -eq 137 ]] || { echo "the job ended with status $status, not by SIGKILL"; exit 1; }
-[[ -s $list ]] || { echo "the job mapped nothing from /dev/shm"; exit 1; }
+# The status says nothing: it may come from a rank that noticed another's death just before its own.
+"${mpirun[@]}" "$1" "$list" || true
+grep -qx dying "$list" || { echo "the job ended before it was killed"; exit 1; }
+grep -q ^/dev/shm/ "$list" || { echo "the job mapped nothing from /dev/shm"; exit 1; }
 while read -r segment; do
     [[ ! -e $segment ]] || { echo "left behind: $segment"; exit 1; }
-done < "$list"
+done < <(grep ^/dev/shm/ "$list")

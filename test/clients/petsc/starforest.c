@@ -235,8 +235,10 @@ int main(int argc, char **argv)
         PetscCall(Compute(PETSCSFWINDOW, &window));
         for (int i = 0; i < GRID * GRID; i++)
             Expect(PetscAbsScalar(window.field[i] - basic.field[i]) < 1e-12, "Poisson solution against basic");
+        // NOLINTBEGIN(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): equal to the bit
         Expect(!memcmp(window.leaves, basic.leaves, sizeof basic.leaves), "bcast");
         Expect(!memcmp(window.sums, basic.sums, sizeof basic.sums), "reduce with MPI_SUM");
+        // NOLINTEND(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
         Expect(!memcmp(window.maxima, basic.maxima, sizeof basic.maxima), "reduce with MPI_MAX");
         PetscCallMPI(MPI_Barrier(PETSC_COMM_WORLD));
         PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%s: passed\n", parts[p]));
