@@ -33,11 +33,8 @@ AC_SUBST([componentdir])
 dnl Autoconf's usual definitions, in a config.h or on the command line, clash with those in Open MPI's headers.
 AC_CONFIG_COMMANDS_PRE([DEFS='-DEXT_VERSION=\"AC_PACKAGE_VERSION\"'])
 
-m4_define([ext_parts], m4_esyscmd([for d in ompi-osc-ext ompi-osc-ext/bindings test test/bindings test/model perf examples docs; do
-    test -f $d/Makefile.am && { test $(basename $d) != bindings || test -f ompi-osc-ext/Makefile.am; } && printf '%s ' $d; done]))
-AC_SUBST([PARTS], ["ext_parts"])
-AC_CONFIG_FILES([Makefile] m4_map_args_w(ext_parts, [], [/Makefile ]))
-AC_CONFIG_FILES([test/bindings/settings])
+AC_CONFIG_FILES([Makefile ompi-osc-ext/Makefile ompi-osc-ext/bindings/Makefile docs/Makefile examples/Makefile
+    perf/Makefile test/Makefile test/bindings/Makefile test/bindings/settings test/model/Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

@@ -1,0 +1,105 @@
+/* Open MPI's internals, and every difference between its versions 4.1, 5.0 and 6.0 outside component/info.c. */
+#ifndef EXT_BASE_COMPAT_H
+#define EXT_BASE_COMPAT_H
+
+#include "ompi_config.h"
+
+#include "ompi/attribute/attribute.h"
+#include "ompi/communicator/communicator.h"
+#include "ompi/datatype/ompi_datatype.h"
+#include "ompi/group/group.h"
+#include "ompi/mca/osc/base/base.h"
+#include "ompi/mca/osc/osc.h"
+#include "ompi/op/op.h"
+#include "ompi/proc/proc.h"
+#include "ompi/request/request.h"
+#include "ompi/runtime/mpiruntime.h"
+#include "ompi/win/win.h"
+#include "opal/runtime/opal_progress.h"
+#include "opal/util/output.h"
+
+#if OMPI_MAJOR_VERSION >= 5
+#include "opal/mca/pmix/pmix-internal.h"
+#else
+#include "opal/mca/pmix/pmix.h"
+#endif
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#if OMPI_MAJOR_VERSION >= 6
+typedef size_t ext_count;
+typedef ptrdiff_t ext_unit;
+#define EXT_OSC_VERSION OMPI_OSC_BASE_VERSION_4_0_0
+#else
+typedef int ext_count;
+typedef int ext_unit;
+#define EXT_OSC_VERSION OMPI_OSC_BASE_VERSION_3_0_0
+#endif
+
+#ifdef MPI_ERR_RMA_NOTIFICATION
+#define EXT_ERR_COUNTER MPI_ERR_RMA_NOTIFICATION
+#else
+#define EXT_ERR_COUNTER MPI_ERR_RMA_RANGE
+#endif
+
+/* A process's name in one word, which is never 0. */
+typedef uint64_t ext_name;
+
+static inline ext_name ext_name_of(opal_process_name_t name)
+{
+    return ~((uint64_t)name.jobid << 32 | name.vpid);
+}
+
+static inline opal_process_name_t ext_name_parts(ext_name name)
+{
+    return (opal_process_name_t){.jobid = (opal_jobid_t)(~name >> 32), .vpid = (opal_vpid_t)~name};
+}
+
+static inline ext_name ext_group_name(ompi_group_t *group, int rank)
+{
+    return ext_name_of(ompi_group_get_proc_name(group, rank));
+}
+
+/* Writes the PMIx namespace of a process. */
+static inline void ext_name_space(ext_name name, char *space, size_t size)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    pmix_nspace_t found = {0};
+    opal_pmix_convert_jobid(found, ext_name_parts(name).jobid);
+    (void)snprintf(space, size, "%s", found);
+#else
+    const opal_jobid_t job = ext_name_parts(name).jobid;
+    const char *found = opal_pmix.get_nspace(job);
+    if (found)
+        (void)snprintf(space, size, "%s", found);
+    else /* a job that this process has not yet heard of; mpirun names jobs by their number */
+        (void)snprintf(space, size, "%u", job);
+#endif
+}
+
+/* The part of a communicator's context id that all of its ranks agree on. */
+static inline void ext_comm_context(ompi_communicator_t *comm, uint64_t context[2])
+{
+#if OMPI_MAJOR_VERSION >= 5
+    context[0] = comm->c_contextid.cid_base;
+    context[1] = comm->c_contextid.cid_sub.u64;
+#else
+    context[0] = 0;
+    context[1] = comm->c_contextid;
+#endif
+}
+
+static inline bool ext_initialized(void)
+{
+    return ompi_mpi_state >= OMPI_MPI_STATE_INIT_COMPLETED;
+}
+
+/* Whether the application's last MPI call is over, so that peers may be gone. */
+static inline bool ext_finalizing(void)
+{
+    return ompi_mpi_state >= OMPI_MPI_STATE_FINALIZE_PAST_COMM_SELF_DESTRUCT;
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* Messages to the user. */
+#include "base/report.h"
+
+#include "base/compat.h"
+#include "base/util.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { REPEATS = 8 };
+
+static void print(const char *format, va_list arguments)
+{
+    char text[512];
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    (void)fprintf(stderr, "[%s rank %u] osc ext: %s\n", opal_process_info.nodename, OPAL_PROC_MY_NAME.vpid, text);
+}
+
+void ext_warn(const char *format, ...)
+{
+    static atomic_uint printed[1024];
+    if (atomic_fetch_add(&printed[ext_mix((uintptr_t)format) % EXT_LENGTH(printed)], 1) >= REPEATS)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments);
+    va_end(arguments);
+}
+
+void ext_fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments);
+    va_end(arguments);
+    /* The launcher ends the other ranks. MPI_Abort would run progress callbacks under our lock. */
+    _exit(MPI_ERR_OTHER);
+}
+
+void ext_verbose(int level, const char *format, ...)
+{
+    if (opal_output_get_verbosity(ompi_osc_base_framework.framework_output) < level)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    print(format, arguments);
+    va_end(arguments);
+}
+
+static void *checked(void *memory, size_t size)
+{
+    if (!memory)
+        ext_fatal("out of memory: cannot allocate %zu bytes", size);
+    return memory;
+}
+
+void *ext_alloc(size_t size)
+{
+    return checked(malloc(size), size);
+}
+
+void *ext_zalloc(size_t size)
+{
+    return checked(calloc(1, size), size);
+}
+
+void *ext_realloc(void *old, size_t size)
+{
+    return checked(realloc(old, size), size);
+}

@@ -1,0 +1,26 @@
+/* Messages to the user, and allocation that ends the job when the heap is exhausted. */
+#ifndef EXT_BASE_REPORT_H
+#define EXT_BASE_REPORT_H
+
+#include <stddef.h>
+
+#define EXT_PRINTF(index) __attribute__((format(printf, index, (index) + 1)))
+
+/* Prints a line on standard error. Each format is printed a few times only, so that a loop can't flood the log. */
+void ext_warn(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
+
+/* Names the cause of an error, and yields its class. */
+#define EXT_ERROR(class, ...) (ext_warn(__VA_ARGS__), (class))
+
+/* For faults that leave peers waiting with no way to tell them: prints the cause and aborts the job. */
+_Noreturn void ext_fatal(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
+
+/* Prints if osc_base_verbose is at least `level`; at -1, always. */
+void ext_verbose(int level, const char *format, ...) EXT_PRINTF(2);
+
+/* For bookkeeping, whose size the application does not choose. They never return NULL. */
+void *ext_alloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *ext_zalloc(size_t size) __attribute__((malloc, returns_nonnull));
+void *ext_realloc(void *old, size_t size) __attribute__((returns_nonnull));
+
+#endif

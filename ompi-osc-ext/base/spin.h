@@ -1,0 +1,43 @@
+/* A lock for short sections in shared memory. Its holder never waits for anything else. */
+#ifndef EXT_BASE_SPIN_H
+#define EXT_BASE_SPIN_H
+
+#include "base/util.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+typedef atomic_uint ext_spin;
+
+static inline void ext_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* One turn of a loop that waits for another process, which may need this core. */
+static inline void ext_spin_turn(unsigned *turns)
+{
+    if (++*turns % 256 == 0)
+        sched_yield();
+    else
+        ext_relax();
+}
+
+void ext_spin_contend(ext_spin *lock);
+
+static inline void ext_spin_lock(ext_spin *lock)
+{
+    if (EXT_UNLIKELY(atomic_exchange_explicit(lock, 1, memory_order_acquire)))
+        ext_spin_contend(lock);
+}
+
+static inline void ext_spin_unlock(ext_spin *lock)
+{
+    atomic_store_explicit(lock, 0, memory_order_release);
+}
+
+#endif

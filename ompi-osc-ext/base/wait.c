@@ -1,0 +1,63 @@
+/* Waiting. */
+#include "base/wait.h"
+
+#include "base/compat.h"
+#include "base/settings.h"
+#include "base/spin.h"
+
+enum {
+    OWN_TURNS = 32,      /* polls of our own transports for each round of Open MPI's */
+    PATIENT_TURNS = 4096 /* after these the awaited process may well be waiting for this core */
+};
+
+struct ext_guard ext_guard = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+void ext_progress(void)
+{
+    /* Open MPI's callback skips us when another thread has the lock, so poll here too. */
+    if (ext_guard.needed)
+        ext_guard.poll();
+    ext_leave();
+    opal_progress();
+    ext_enter();
+}
+
+/* Waits shorter than one round are not timed: reading the clock would lengthen them. */
+static void account(ext_waiter *waiter)
+{
+    const uint64_t now = ext_now_ns();
+    if (waiter->since)
+        ext_counters.wait_ns += now - waiter->since;
+    waiter->since = now;
+}
+
+void ext_wait_turn(ext_waiter *waiter)
+{
+    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : OWN_TURNS;
+    if (++waiter->turns & (own_turns - 1)) {
+        ext_guard.poll();
+        ext_leave();
+        ext_enter();
+        return;
+    }
+    account(waiter);
+    ext_progress();
+    if (waiter->turns > PATIENT_TURNS && !opal_progress_yield_when_idle) {
+        ext_leave();
+        sched_yield();
+        ext_enter();
+    }
+}
+
+/* Backs off, so that the holder keeps the lock's cache line while it works. */
+void ext_spin_contend(ext_spin *lock)
+{
+    unsigned turns = 0;
+    for (unsigned pause = 2;; pause = (unsigned)ext_min(2 * (size_t)pause, 32)) {
+        for (unsigned i = 0; i < pause; i++)
+            ext_spin_turn(&turns);
+        if (!atomic_load_explicit(lock, memory_order_relaxed) &&
+            !atomic_exchange_explicit(lock, 1, memory_order_acquire))
+            return;
+    }
+}

@@ -1,0 +1,162 @@
+/* The component as Open MPI sees it: selection, start at the first window, and the end. */
+#include "component/component.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+#include "base/wait.h"
+#include "sync/dispatch.h"
+#include "sync/life.h"
+
+#include <stdio.h>
+
+enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
+
+static bool named, started;
+static _Thread_local bool combining;
+
+/* Versions that differ in their structures give the osc interface the same number. */
+static int open_component(void)
+{
+    char running[MPI_MAX_LIBRARY_VERSION_STRING], built[32];
+    int length;
+
+    PMPI_Get_library_version(running, &length);
+    length = snprintf(built, sizeof built, "Open MPI v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+    if (strncmp(running, built, (size_t)length) == 0)
+        return OMPI_SUCCESS;
+    (void)fprintf(stderr, "osc ext: built for %sx, so it declines to run in %.*s. Build it with this one's mpicc.\n",
+                  built, (int)strcspn(running, ","), running);
+    return OMPI_ERR_NOT_AVAILABLE;
+}
+
+static bool is_named(void)
+{
+    const char *list = ompi_osc_base_framework.framework_selection;
+    for (const char *at = list; at && list[0] != '^' && (at = strstr(at, "ext")); at++)
+        if ((at == list || at[-1] == ',') && (!at[3] || at[3] == ','))
+            return true;
+    return false;
+}
+
+/* Everything costly waits for the first window. */
+static int init_component(bool progress_threads, bool mpi_threads)
+{
+    (void)progress_threads;
+    ext_parameters_apply();
+    named = is_named();
+    ext_guard.needed = mpi_threads || ext_settings.progress_thread;
+    ext_guard.poll = ext_poll;
+    if (named && ext_settings.alloc_mem && ext_settings.shared_memory)
+        ext_alloc_mem_start();
+    return OMPI_SUCCESS;
+}
+
+static int progress(void)
+{
+    if (!ext_try_enter())
+        return 0;
+    const int events = ext_poll();
+    ext_leave();
+    return events;
+}
+
+int ext_start_for(ompi_communicator_t *comm, ext_family **family)
+{
+    if (EXT_UNLIKELY(!started)) {
+        ext_elements_start();
+        ext_layouts_start();
+        ext_families_start();
+        ext_info_start();
+        ext_module_start();
+    }
+    *family = ext_family_of(comm);
+    /* Jobs can disagree about who shares their host, and then one side would wait for the other's UCX address. */
+    const int error = ext_channels_start((*family)->spans_hosts || (*family)->spans_jobs || !ext_settings.shared_memory,
+                                         ext_dispatch);
+    if (EXT_UNLIKELY(!started))
+        opal_progress_register(progress);
+    started = true;
+    if (ext_settings.progress_thread)
+        ext_threads_start();
+    return error;
+}
+
+static int query_component(ompi_win_t *handle, void **base, size_t size, ext_unit disp_unit, ompi_communicator_t *comm,
+                           opal_info_t *info, int flavor)
+{
+    (void)handle, (void)base, (void)size, (void)disp_unit, (void)comm, (void)info;
+    if (flavor == MPI_WIN_FLAVOR_DYNAMIC && combining)
+        return PRIORITY_FOR_COMBINED;
+    return named ? PRIORITY_IF_NAMED : PRIORITY_OTHERWISE;
+}
+
+static int select_component(ompi_win_t *handle, void **base, size_t size, ext_unit disp_unit, ompi_communicator_t *comm,
+                            opal_info_t *info, int flavor, int *model)
+{
+    const bool combined = flavor == MPI_WIN_FLAVOR_DYNAMIC && combining;
+    ext_hints hints;
+    ext_creation creation = {.flavor = combined ? EXT_FLAVOR_COMBINED : flavor,
+                             .base = flavor == MPI_WIN_FLAVOR_CREATE ? *base : NULL,
+                             .size = size,
+                             .disp_unit = disp_unit,
+                             .hints = &hints};
+    ext_family *family;
+    ext_window *window = NULL;
+
+    ext_enter();
+    int error = ext_start_for(comm, &family);
+    ext_info_read(info, creation.flavor, ompi_comm_size(comm), &hints);
+    if (error)
+        ext_creation_failed(family, handle->w_group);
+    else
+        error = ext_window_create(handle, family, &creation, &window);
+    if (!error) {
+        ext_module_install(window);
+        ext_info_attach(window);
+        *model = hints.of[EXT_HINT_SEPARATE] ? MPI_WIN_SEPARATE : MPI_WIN_UNIFIED;
+        if (flavor != MPI_WIN_FLAVOR_DYNAMIC)
+            *base = creation.base;
+    }
+    ext_leave();
+    return error;
+}
+
+int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle)
+{
+    combining = true;
+    const int error = PMPI_Win_create_dynamic(MPI_INFO_NULL, comm, handle);
+    combining = false;
+    return error;
+}
+
+/* Open MPI has freed the windows that were left, after a barrier that drove our progress. */
+static int finalize_component(void)
+{
+    ext_alloc_mem_stop();
+    if (started) {
+        ext_threads_stop();
+        opal_progress_unregister(progress);
+        if (ext_settings.summary)
+            ext_print_summary();
+        ext_dispatch_stop();
+        ext_channels_close();
+        ext_ops_stop();
+        ext_info_stop();
+    }
+    ext_windows_stop();
+    ext_channels_stop();
+    started = false;
+    return OMPI_SUCCESS;
+}
+
+ext_component mca_osc_ext_component = {
+    .super = {.osc_version = {EXT_OSC_VERSION, .mca_component_name = "ext",
+                              MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
+                                                    OMPI_RELEASE_VERSION),
+                              .mca_open_component = open_component,
+                              .mca_register_component_params = ext_register_parameters},
+              .osc_init = init_component,
+              .osc_query = query_component,
+              .osc_select = select_component,
+              .osc_finalize = finalize_component},
+    .extensions = &ext_extension_table};

@@ -1,0 +1,44 @@
+/* What the files of this folder offer each other. */
+#ifndef EXT_COMPONENT_COMPONENT_H
+#define EXT_COMPONENT_COMPONENT_H
+
+#include "component/extensions.h"
+
+/* component.c */
+OMPI_DECLSPEC extern ext_component mca_osc_ext_component;
+/* Makes a window of the flavour EXT_FLAVOR_COMBINED. The lock is not held. */
+int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle);
+/* Makes this process reachable for a communicator's ranks. Returns an MPI error class. */
+int ext_start_for(ompi_communicator_t *comm, ext_family **family);
+
+/* module.c */
+void ext_module_start(void);
+void ext_module_install(ext_window *window);
+int ext_module_free(ompi_win_t *handle);
+
+/* extensions.c */
+extern const ext_extensions ext_extension_table;
+
+/* parameters.c */
+int ext_register_parameters(void);
+void ext_parameters_apply(void);
+void ext_print_summary(void);
+
+/* info.c */
+void ext_info_start(void);
+void ext_info_stop(void);
+void ext_info_read(opal_info_t *info, int flavor, int ranks, ext_hints *hints);
+/* Makes MPI_Win_get_info report the window's hints, and MPI_Win_set_info change them. */
+void ext_info_attach(ext_window *window);
+void ext_info_update(ext_window *window);
+void ext_info_detach(ompi_win_t *handle);
+
+/* alloc_mem.c */
+void ext_alloc_mem_start(void);
+void ext_alloc_mem_stop(void);
+
+/* thread.c; the lock is held for the first, and not for the second */
+void ext_threads_start(void);
+void ext_threads_stop(void);
+
+#endif

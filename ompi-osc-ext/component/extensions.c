@@ -1,0 +1,116 @@
+/* The entries behind the MPIX_ calls. */
+#include "component/component.h"
+
+#include "base/report.h"
+#include "base/wait.h"
+#include "rma/entry.h"
+#include "sync/life.h"
+#include "sync/notify.h"
+#include "sync/set.h"
+
+#include <stdlib.h>
+
+/* Takes the lock. */
+static int enter_plain(const ompi_win_t *handle)
+{
+    ext_enter();
+    if (EXT_UNLIKELY(ext_window_of(handle)->flavor == EXT_FLAVOR_COMBINED))
+        return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "a combined handle has no counters; use a member");
+    return MPI_SUCCESS;
+}
+
+static int set_counter_count(ompi_win_t *handle, int count)
+{
+    int error = enter_plain(handle);
+    if (!error) {
+        error = ext_set_counter_count(ext_window_of(handle), count);
+        ext_info_update(ext_window_of(handle));
+    }
+    return ext_leave_with(error);
+}
+
+static int get_counter_count(ompi_win_t *handle, int rank, int *count)
+{
+    const int error = enter_plain(handle);
+    return ext_leave_with(error ? error : ext_get_counter_count(ext_window_of(handle), rank, count));
+}
+
+static int read_counter(ompi_win_t *handle, int counter, bool reset, MPI_Count *value)
+{
+    const int error = enter_plain(handle);
+    return ext_leave_with(error ? error : ext_read_counter(ext_window_of(handle), counter, reset, value));
+}
+
+static int await_counter(ompi_win_t *handle, int counter, MPI_Count threshold)
+{
+    const int error = enter_plain(handle);
+    return ext_leave_with(error ? error : ext_await_counter(ext_window_of(handle), counter, threshold));
+}
+
+static int request_counter(ompi_win_t *handle, int counter, MPI_Count threshold, ompi_request_t **request)
+{
+    const int error = enter_plain(handle);
+    return ext_leave_with(error ? error : ext_request_counter(ext_window_of(handle), counter, threshold, request));
+}
+
+static int flush_notify(ompi_win_t *handle, int rank, int counter)
+{
+    const int error = enter_plain(handle);
+    return ext_leave_with(error ? error : ext_flush_notify(ext_window_of(handle), rank, counter));
+}
+
+static int rebind(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
+{
+    ext_enter();
+    return ext_leave_with(ext_window_rebind(ext_window_of(handle), base, size, disp_unit));
+}
+
+static int collect(int count, ompi_win_t *const handles[], ompi_group_t *group, ext_window ***members, int *found)
+{
+    ext_window **windows = ext_alloc(((size_t)count + 1) * sizeof(ext_window *));
+    int given = 0;
+
+    for (int i = 0; i < count; i++)
+        if (handles[i] != MPI_WIN_NULL)
+            windows[given++] = ext_window_of(handles[i]);
+    const int error = ext_set_collect(windows, given, group, members, found);
+    free(windows);
+    return error;
+}
+
+static int combine(int error, int count, ompi_win_t *const handles[], ompi_communicator_t *comm, ompi_win_t **combined)
+{
+    ext_window **members = NULL;
+    ext_family *family;
+    int member_count = 0;
+
+    ext_enter();
+    const int unable = ext_start_for(comm, &family);
+    error = error ? error : unable;
+    if (!error)
+        error = collect(count, handles, comm->c_local_group, &members, &member_count);
+    if (error)
+        ext_creation_failed(family, comm->c_local_group);
+    ext_leave();
+    if (!error)
+        error = ext_make_combined(comm, combined);
+    if (error) {
+        free(members);
+        return error;
+    }
+    ext_enter();
+    ext_set_adopt(ext_window_of(*combined), members, member_count);
+    return ext_leave_with(MPI_SUCCESS);
+}
+
+const ext_extensions ext_extension_table = {.release = EXT_VERSION,
+                                            .marker = ext_module_free,
+                                            .notified_call = ext_notified_call,
+                                            .set_counter_count = set_counter_count,
+                                            .get_counter_count = get_counter_count,
+                                            .read_counter = read_counter,
+                                            .await_counter = await_counter,
+                                            .request_counter = request_counter,
+                                            .flush_notify = flush_notify,
+                                            .rebind = rebind,
+                                            .combine = combine};

@@ -1,0 +1,147 @@
+/* MCA parameters, MPI_T performance variables, and the summary that is made from them. */
+#include "component/component.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+
+#include "opal/mca/base/mca_base_pvar.h"
+
+static const struct {
+    const char *name, *help;
+    bool *value;
+} switches[] = {
+    {"cma",
+     "Use cross-memory attach for memory on this host that can't be mapped. 0: send messages, as when the "
+     "kernel refuses it; the target must then be in MPI",
+     &ext_settings.cma},
+    {"shared_memory", "Reach ranks on the same host through shared memory. 0: through UCX, like all others",
+     &ext_settings.shared_memory},
+    {"progress_thread",
+     "Serve origins on other hosts, and local ones without cross-memory attach, while the "
+     "application computes",
+     &ext_settings.progress_thread},
+    {"alloc_mem",
+     "When ext is named, take MPI_Alloc_mem's memory from /dev/shm while half of that is free, so that "
+     "windows over it are reached by load and store",
+     &ext_settings.alloc_mem},
+    {"summary", "Print each rank's counts, and hints that would have helped, in MPI_Finalize", &ext_settings.summary},
+};
+
+static const struct {
+    const char *name, *description;
+} paths[EXT_PATHS] = {[EXT_LOAD_STORE] = {"load_store", "loads and stores"},
+                      [EXT_CMA] = {"cma", "errands or cross-memory attach"},
+                      [EXT_UCX_RMA] = {"ucx_rma", "UCX put and get"},
+                      [EXT_UCX_ATOMIC] = {"ucx_atomic", "UCX atomics"},
+                      [EXT_MESSAGE] = {"message", "messages"}};
+
+static char *hint_defaults[EXT_HINTS];
+static char standard_texts[EXT_HINTS][EXT_HINT_TEXT];
+
+static int add_parameter(const char *name, const char *help, mca_base_var_type_t type, mca_base_var_enum_t *choices,
+                         void *value)
+{
+    const int index =
+        mca_base_component_var_register(&mca_osc_ext_component.super.osc_version, name, help, type, choices, 0, 0,
+                                        OPAL_INFO_LVL_4, MCA_BASE_VAR_SCOPE_READONLY, value);
+    return index < 0 ? index : OMPI_SUCCESS;
+}
+
+static void add_counter(const char *name, const char *help, unsigned long long *value)
+{
+    mca_base_component_pvar_register(&mca_osc_ext_component.super.osc_version, name, help, OPAL_INFO_LVL_4,
+                                     MPI_T_PVAR_CLASS_COUNTER, MCA_BASE_VAR_TYPE_UNSIGNED_LONG_LONG, NULL,
+                                     MPI_T_BIND_NO_OBJECT, MCA_BASE_PVAR_FLAG_READONLY | MCA_BASE_PVAR_FLAG_CONTINUOUS,
+                                     NULL, NULL, NULL, value);
+}
+
+static void add_counters(void)
+{
+    add_counter("messages", "Packets and errand batches sent to other processes", &ext_counters.messages);
+    add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for",
+                &ext_counters.descriptor_fetches);
+    add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait",
+                &ext_counters.wait_ns);
+    for (int path = 0; path < EXT_PATHS; path++) {
+        char name[32], help[80];
+        (void)snprintf(name, sizeof name, "ops_%s", paths[path].name);
+        (void)snprintf(help, sizeof help, "Operations that went by %s", paths[path].description);
+        add_counter(name, help, &ext_counters.path[path].ops);
+        (void)snprintf(name, sizeof name, "bytes_%s", paths[path].name);
+        (void)snprintf(help, sizeof help, "Bytes that went by %s", paths[path].description);
+        add_counter(name, help, &ext_counters.path[path].bytes);
+    }
+}
+
+static int add_ucx_rma(void)
+{
+    static const mca_base_var_enum_value_t values[] = {
+        {EXT_UCX_RMA_AUTO, "auto"}, {EXT_UCX_RMA_ALWAYS, "always"}, {EXT_UCX_RMA_NEVER, "never"}, {0, NULL}};
+    mca_base_var_enum_t *choices;
+
+    int error = mca_base_var_enum_create("osc_ext_ucx_rma", values, &choices);
+    if (error)
+        return error;
+    error = add_parameter("ucx_rma",
+                          "When to use UCX's put, get and atomics instead of messages. auto: where the transport does "
+                          "them without the target. always: also where UCX emulates them, as over TCP",
+                          MCA_BASE_VAR_TYPE_INT, choices, &ext_settings.ucx_rma);
+    OBJ_RELEASE(choices);
+    return error;
+}
+
+int ext_register_parameters(void)
+{
+    int error = add_ucx_rma();
+
+    for (size_t i = 0; i < EXT_LENGTH(switches) && !error; i++)
+        error = add_parameter(switches[i].name, switches[i].help, MCA_BASE_VAR_TYPE_BOOL, NULL, switches[i].value);
+    ext_hints_reset_defaults();
+    for (int hint = 0; hint < EXT_HINTS && !error; hint++) {
+        if (!ext_hint_help(hint))
+            continue;
+        ext_hint_format(hint, ext_default_hints.of[hint], standard_texts[hint]);
+        hint_defaults[hint] = standard_texts[hint];
+        error = add_parameter(ext_hint_key(hint) + strlen("osc_ext_"), ext_hint_help(hint), MCA_BASE_VAR_TYPE_STRING,
+                              NULL, &hint_defaults[hint]);
+    }
+    add_counters();
+    return error;
+}
+
+void ext_parameters_apply(void)
+{
+    for (int hint = 0; hint < EXT_HINTS; hint++)
+        if (hint_defaults[hint])
+            ext_hint_parse(hint, hint_defaults[hint], "MCA parameter", &ext_default_hints.of[hint]);
+}
+
+static void print_advice(void)
+{
+    enum { MANY = 100 };
+    const struct ext_counters *counted = &ext_counters;
+
+    if (counted->lockless_frees >= MANY)
+        ext_verbose(-1, "hint: %llu windows were never locked; with the info key no_locks their free is local",
+                    counted->lockless_frees);
+    if (counted->path[EXT_CMA].ops >= MANY)
+        ext_verbose(-1, "hint: memory from MPI_Win_allocate or MPI_Alloc_mem is reached by load and store");
+    if (counted->locked_atomics >= MANY)
+        ext_verbose(-1,
+                    "hint: %llu single atomics took a lock; the info key acc_single_intrinsic or osc_ext_ops "
+                    "lets them use the hardware's",
+                    counted->locked_atomics);
+    if (!ext_settings.progress_thread && counted->path[EXT_MESSAGE].ops && counted->wait_ns > 1000000000)
+        ext_verbose(-1, "hint: if targets compute while origins wait, try --mca osc_ext_progress_thread 1");
+}
+
+void ext_print_summary(void)
+{
+    ext_verbose(-1, "%llu windows, %llu messages, %llu descriptor fetches, %.3f s waiting", ext_counters.windows,
+                ext_counters.messages, ext_counters.descriptor_fetches, (double)ext_counters.wait_ns * 1e-9);
+    for (int path = 0; path < EXT_PATHS; path++)
+        if (ext_counters.path[path].ops)
+            ext_verbose(-1, "%llu operations and %llu bytes by %s", ext_counters.path[path].ops,
+                        ext_counters.path[path].bytes, paths[path].description);
+    print_advice();
+}

@@ -1,0 +1,54 @@
+/* What an operation does to target memory that this process can load and store. Every path ends here. */
+#ifndef EXT_DATA_APPLY_H
+#define EXT_DATA_APPLY_H
+
+#include "base/spin.h"
+#include "data/cursor.h"
+#include "data/reduce.h"
+
+enum ext_kind { EXT_PUT, EXT_GET, EXT_ACCUMULATE, EXT_FETCH /* an accumulate that returns the old values */ };
+
+typedef struct {
+    uint8_t kind, op, element;
+} ext_action;
+
+static inline bool ext_is_atomic(ext_action action)
+{
+    return action.kind >= EXT_ACCUMULATE;
+}
+
+static inline bool ext_has_result(ext_action action)
+{
+    return action.kind == EXT_GET || action.kind == EXT_FETCH;
+}
+
+/* The size of the operand for `bytes` of target memory. */
+static inline size_t ext_operand_size(ext_action action, size_t bytes)
+{
+    if (action.kind == EXT_GET || action.op == EXT_NO_OP)
+        return 0;
+    return action.op == EXT_CSWAP ? 2 * bytes : bytes;
+}
+
+/* The most of `bytes`, up to `limit`, that splits no element. */
+static inline size_t ext_portion(ext_action action, uint64_t bytes, size_t limit)
+{
+    if (bytes <= limit)
+        return bytes;
+    return ext_is_atomic(action) ? limit - limit % ext_elements[action.element].size : limit;
+}
+
+/* How accumulates to one target exclude each other. */
+typedef struct {
+    ext_spin *lock; /* the target process's accumulate lock; NULL if the caller has it */
+    bool lock_free; /* aligned elements of up to 8 bytes use CPU atomics instead */
+} ext_exclusion;
+
+/* Applies an action to the cursor's next `bytes`. Operand and result are packed. */
+void ext_apply(ext_action action, ext_cursor *target, const void *operand, void *result, size_t bytes,
+               ext_exclusion exclusion);
+
+/* The same for one element without padding. */
+void ext_apply_element(ext_action action, void *target, const void *operand, void *result, ext_exclusion exclusion);
+
+#endif

@@ -1,0 +1,230 @@
+/* The fast paths. Where a link's epoch is current, its memory is mapped and nothing stands in the way, so an operation
+ * on one predefined type is a range check and a copy or an atomic. Everything else, errors too, goes to rma/call.c.
+ * The compiler makes a copy of `perform` for each call, with the arguments in registers. */
+#include "rma/entry.h"
+
+#include "base/settings.h"
+#include "base/wait.h"
+
+/* The address of the call's target memory, or NULL if it is not for a fast path. */
+EXT_INLINE char *mapped_target(const ext_window *window, const ext_link *link, const ext_call *call, size_t *bytes)
+{
+    const unsigned basic = OPAL_DATATYPE_FLAG_PREDEFINED | OPAL_DATATYPE_FLAG_NO_GAPS;
+    const opal_datatype_t *type = &call->target.type->super;
+    uint64_t offset, end;
+
+    if (EXT_UNLIKELY(!link || link->epoch != window->epoch || (type->flags & basic) != basic ||
+                     !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) ||
+                     (call->request && !ext_window_passive(window)) ||
+                     !ext_counter_exists(&link->descriptor, call->counter) ||
+                     __builtin_mul_overflow(call->target.count, type->size, bytes) ||
+                     __builtin_mul_overflow((uint64_t)call->displacement, link->descriptor.disp_unit, &offset) ||
+                     __builtin_add_overflow(offset, *bytes, &end) || end > link->descriptor.size))
+        return NULL;
+    return link->base + offset;
+}
+
+EXT_INLINE bool matches(const ext_buffer *buffer, const ext_call *call)
+{
+    return buffer->type == call->target.type && buffer->count == call->target.count && buffer->address;
+}
+
+/* The commonest atomic of all, with no call. */
+EXT_INLINE void add_word(const ext_link *link, uint64_t *target, const void *operand, void *result)
+{
+    uint64_t value, old;
+    memcpy(&value, operand, sizeof value);
+    if (link->descriptor.domain == EXT_DOMAIN_CPU) {
+        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)target, value, memory_order_acq_rel);
+    } else {
+        ext_spin_lock(link->accumulate_lock);
+        old = *target;
+        *target = old + value;
+        ext_spin_unlock(link->accumulate_lock);
+    }
+    if (result)
+        memcpy(result, &old, sizeof old);
+}
+
+EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link, const ext_call *call, char *target,
+                                  size_t bytes)
+{
+    enum { MOST_BYTES = 64 * 1024 }; /* in one hold of the lock */
+    const bool swaps = call->name == EXT_CALL_COMPARE_AND_SWAP, fetches = call->name != EXT_CALL_ACCUMULATE;
+    if (!swaps && !call->op)
+        return false;
+    const unsigned op = swaps ? EXT_CSWAP : (unsigned)call->op->o_f_to_c_index;
+    const ext_action action = {fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, (uint8_t)call->target.type->id};
+    const ext_element *element = &ext_elements[action.element];
+    const void *operand = call->operand.address;
+    void *result = fetches ? (void *)call->result.address : NULL;
+
+    if (EXT_UNLIKELY(op > (swaps     ? EXT_CSWAP
+                           : fetches ? EXT_NO_OP
+                                     : EXT_REPLACE) ||
+                     !((element->ops & window->hints.of[EXT_HINT_OPS]) >> op & 1) ||
+                     (op != EXT_NO_OP && !matches(&call->operand, call)) ||
+                     (fetches && !matches(&call->result, call)) || (swaps && !call->expected)))
+        return false;
+
+    const ext_exclusion exclusion = {link->accumulate_lock, link->descriptor.domain == EXT_DOMAIN_CPU};
+    if (call->target.count != 1) {
+        ext_cursor cursor = {.address = (uintptr_t)target};
+        if (!bytes || bytes > MOST_BYTES || window->hints.of[EXT_HINT_SINGLE])
+            return false;
+        ext_apply(action, &cursor, operand, result, bytes, exclusion);
+        return true;
+    }
+    ext_counters.locked_atomics += !exclusion.lock_free;
+    if (swaps) {
+        char pair[EXT_LARGEST_ELEMENT];
+        ext_copy(pair, operand, bytes);
+        ext_copy(pair + bytes, call->expected, bytes);
+        ext_apply_element(action, target, pair, result, exclusion);
+    } else if (op == EXT_SUM && bytes == 8 && element->number == EXT_INTEGER && (uintptr_t)target % 8 == 0) {
+        add_word(link, (uint64_t *)target, operand, result);
+    } else {
+        ext_apply_element(action, target, operand, result, exclusion);
+    }
+    return true;
+}
+
+EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
+{
+    const ext_link *link = ext_link_find(window, call->rank);
+    size_t bytes;
+    char *target = mapped_target(window, link, call, &bytes);
+
+    if (EXT_UNLIKELY(!target))
+        return false;
+    if (call->name == EXT_CALL_PUT && EXT_LIKELY(matches(&call->operand, call)))
+        ext_copy(target, call->operand.address, bytes);
+    else if (call->name == EXT_CALL_GET && EXT_LIKELY(matches(&call->result, call)))
+        ext_copy((void *)call->result.address, target, bytes);
+    else if (call->name < EXT_CALL_ACCUMULATE || !accumulate_mapped(window, link, call, target, bytes))
+        return false;
+    ext_notify(link->counters, call->counter);
+    ext_count_op(EXT_LOAD_STORE, bytes);
+    if (call->request)
+        *call->request = &ompi_request_empty;
+    return true;
+}
+
+EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
+{
+    ext_window *window = ext_window_of(handle);
+    int error = MPI_SUCCESS;
+
+    ext_enter();
+    if (EXT_UNLIKELY(!perform_mapped(window, &call))) {
+        const ext_call stored = call; /* only this copy needs an address */
+        error = ext_call_start(window, &stored);
+    }
+    ext_leave();
+    return error;
+}
+
+/* Puts have a copy of their own, for the latency of a notified put. */
+int ext_notified_call(ompi_win_t *handle, const ext_call *call)
+{
+    if (call->name != EXT_CALL_PUT)
+        return perform(handle, *call);
+    ext_call put = *call;
+    put.name = EXT_CALL_PUT;
+    return perform(handle, put);
+}
+
+/* The parameters that most calls share, and what becomes of them. */
+#define TARGET_PARAMETERS int rank, ptrdiff_t displacement, ext_count target_count, ompi_datatype_t *target_type
+#define BUFFER(address, count, type)                                                                                   \
+    {                                                                                                                  \
+        (address), (size_t)(count), (type)                                                                             \
+    }
+#define CALL(call_name, ...)                                                                                           \
+    ((ext_call){.name = (call_name),                                                                                   \
+                .rank = rank,                                                                                          \
+                .counter = EXT_NO_COUNTER,                                                                             \
+                .displacement = displacement,                                                                          \
+                .target = BUFFER(NULL, target_count, target_type),                                                     \
+                __VA_ARGS__})
+
+static int put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+{
+    return perform(handle, CALL(EXT_CALL_PUT, .operand = BUFFER(origin, count, type)));
+}
+
+static int rput(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle,
+                ompi_request_t **request)
+{
+    return perform(handle, CALL(EXT_CALL_PUT, .operand = BUFFER(origin, count, type), .request = request));
+}
+
+static int get(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+{
+    return perform(handle, CALL(EXT_CALL_GET, .result = BUFFER(origin, count, type)));
+}
+
+static int rget(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle,
+                ompi_request_t **request)
+{
+    return perform(handle, CALL(EXT_CALL_GET, .result = BUFFER(origin, count, type), .request = request));
+}
+
+static int raccumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_op_t *op,
+                       ompi_win_t *handle, ompi_request_t **request)
+{
+    return perform(handle,
+                   CALL(EXT_CALL_ACCUMULATE, .operand = BUFFER(origin, count, type), .op = op, .request = request));
+}
+
+static int accumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_op_t *op,
+                      ompi_win_t *handle)
+{
+    return raccumulate(origin, count, type, rank, displacement, target_count, target_type, op, handle, NULL);
+}
+
+static int rget_accumulate(const void *origin, ext_count count, ompi_datatype_t *type, void *result,
+                           ext_count result_count, ompi_datatype_t *result_type, TARGET_PARAMETERS, ompi_op_t *op,
+                           ompi_win_t *handle, ompi_request_t **request)
+{
+    return perform(handle, CALL(EXT_CALL_GET_ACCUMULATE, .operand = BUFFER(origin, count, type),
+                                .result = BUFFER(result, result_count, result_type), .op = op, .request = request));
+}
+
+static int get_accumulate(const void *origin, ext_count count, ompi_datatype_t *type, void *result,
+                          ext_count result_count, ompi_datatype_t *result_type, TARGET_PARAMETERS, ompi_op_t *op,
+                          ompi_win_t *handle)
+{
+    return rget_accumulate(origin, count, type, result, result_count, result_type, rank, displacement, target_count,
+                           target_type, op, handle, NULL);
+}
+
+static int fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
+                        ptrdiff_t displacement, ompi_op_t *op, ompi_win_t *handle)
+{
+    const ext_count target_count = 1;
+    return perform(handle, CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
+                                .result = BUFFER(result, 1, target_type), .op = op));
+}
+
+static int compare_and_swap(const void *origin, const void *expected, void *result, ompi_datatype_t *target_type,
+                            int rank, ptrdiff_t displacement, ompi_win_t *handle)
+{
+    const ext_count target_count = 1;
+    return perform(handle, CALL(EXT_CALL_COMPARE_AND_SWAP, .operand = BUFFER(origin, 1, target_type),
+                                .result = BUFFER(result, 1, target_type), .expected = expected));
+}
+
+void ext_rma_fill_table(ompi_osc_base_module_t *table)
+{
+    table->osc_put = put;
+    table->osc_rput = rput;
+    table->osc_get = get;
+    table->osc_rget = rget;
+    table->osc_accumulate = accumulate;
+    table->osc_raccumulate = raccumulate;
+    table->osc_get_accumulate = get_accumulate;
+    table->osc_rget_accumulate = rget_accumulate;
+    table->osc_fetch_and_op = fetch_and_op;
+    table->osc_compare_and_swap = compare_and_swap;
+}

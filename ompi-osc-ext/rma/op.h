@@ -1,0 +1,89 @@
+/* An operation that no fast path took, from its call until it is finished with the origin's buffers. */
+#ifndef EXT_RMA_OP_H
+#define EXT_RMA_OP_H
+
+#include "rma/request.h"
+#include "window/link.h"
+
+enum {
+    EXT_NO_COUNTER = -1,
+    EXT_BULK = 16 * 1024 /* contiguous data from this size on is not worth copying on the way */
+};
+
+enum ext_op_list { EXT_IN_QUEUE, EXT_IN_FETCHES };
+
+typedef struct ext_op {
+    struct ext_op *next[2]; /* by enum ext_op_list */
+    ext_link *link;
+    ext_action action;
+    uint8_t holds;   /* the queue, the list of fetches and a transfer each keep it alive */
+    int32_t counter; /* or EXT_NO_COUNTER */
+    int64_t displacement;
+    ext_layout *layout; /* at the target; NULL: contiguous from the displacement on */
+    uint64_t bytes, sent, received;
+    ext_span operand, result;
+    bool checked;     /* against the target's descriptor, here */
+    uint8_t fault;    /* enum ext_fault: why that check refused it */
+    bool has_request; /* even if `request` is not made yet */
+    ext_request *request;
+    ext_completion transfer;
+    char small[EXT_LARGEST_ELEMENT]; /* an operand that had to be copied */
+} ext_op;
+
+/* The number of operations that are alive. */
+extern size_t ext_op_count;
+
+/* With one hold, no counter and all else zero. */
+ext_op *ext_op_new(void);
+void ext_op_drop(ext_op *op);
+void ext_ops_stop(void);
+
+/* Starts a transfer that uses the operation's buffers: the link counts it as pending until it is done. */
+ext_completion *ext_op_begin_transfer(ext_op *op);
+
+/* The lists are circular, and known by their last operation. */
+static inline ext_op *ext_ops_first(const ext_op *last, enum ext_op_list list)
+{
+    return last->next[list];
+}
+
+static inline void ext_ops_push(ext_op **last, enum ext_op_list list, ext_op *op)
+{
+    op->next[list] = *last ? (*last)->next[list] : op;
+    if (*last)
+        (*last)->next[list] = op;
+    *last = op;
+    op->holds++;
+}
+
+static inline void ext_ops_pop(ext_op **last, enum ext_op_list list)
+{
+    ext_op *first = ext_ops_first(*last, list);
+    (*last)->next[list] = first->next[list];
+    if (first == *last)
+        *last = NULL;
+    ext_op_drop(first);
+}
+
+/* Keeps the first error for the synchronisation that completes the link's operations. */
+void ext_link_fail(ext_link *link, int error);
+/* Puts a fault into words, and returns its error class. `op` may be NULL. */
+int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *op);
+
+/* The one range check. Sets `*offset` to where the displacement leads in the part. */
+enum ext_fault ext_check_range(const ext_descriptor *part, int64_t displacement, const ext_layout *layout,
+                               uint64_t bytes, uint64_t *offset);
+
+static inline bool ext_counter_exists(const ext_descriptor *part, int32_t counter)
+{
+    return counter == EXT_NO_COUNTER || (uint32_t)counter < part->counter_count;
+}
+
+/* After the data, in the order that the target sees. */
+static inline void ext_notify(_Atomic(uint64_t) *counters, int32_t counter)
+{
+    if (counter != EXT_NO_COUNTER)
+        atomic_fetch_add_explicit(&counters[counter], 1, memory_order_release);
+}
+
+#endif

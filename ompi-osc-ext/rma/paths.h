@@ -1,0 +1,39 @@
+/* The ways in which an operation can reach its target. rma/route.c chooses among them. */
+#ifndef EXT_RMA_PATHS_H
+#define EXT_RMA_PATHS_H
+
+#include "rma/op.h"
+
+/* ---- On this host (direct.c); `address` is that of the displacement ---- */
+
+void ext_op_load_store(const ext_op *op, uintptr_t address);
+
+/* Whether it is a put or get in blocks so large that one kernel copy beats two through shared memory. */
+bool ext_op_is_bulk(const ext_op *op);
+
+/* By errand or cross-memory attach, to an address of the target's. */
+void ext_op_attach(ext_op *op, uintptr_t address);
+void ext_link_run_errands(ext_link *link);
+
+/* ---- UCX's one-sided operations (rdma.c), on a confirmed link with a key ---- */
+
+void ext_op_rdma(ext_op *op, uint64_t address);
+void ext_link_flush_rdma(ext_link *link);
+
+/* Whether its elements are those that the NIC domain covers. */
+bool ext_op_suits_nic(const ext_op *op, uint64_t address);
+void ext_op_nic_atomics(ext_op *op, uint64_t address);
+
+/* ---- Messages (send.c and serve.c), which can carry everything ---- */
+
+/* Sends as much as flow control allows. True once all is sent. */
+bool ext_op_send(ext_op *op);
+
+/* Handlers at the origin. */
+void ext_link_take_result(ext_link *link, const ext_message *result);
+
+/* At the target, once the gate is reached. `window` is NULL if it is freed. */
+void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *access);
+void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask);
+
+#endif

@@ -1,0 +1,127 @@
+/* Completing, cancelling and freeing requests. */
+#include "rma/request.h"
+
+#include "base/report.h"
+#include "base/wait.h"
+
+bool ext_requests_deferred;
+static ext_list thresholds = EXT_LIST_EMPTY(thresholds), deferred = EXT_LIST_EMPTY(deferred);
+
+static OBJ_CLASS_INSTANCE(ext_request, ompi_request_t, NULL, NULL);
+
+static void release(ext_request *request)
+{
+    ext_list_remove(&request->node);
+    OMPI_REQUEST_FINI(&request->super);
+    OBJ_RELEASE(request);
+}
+
+static int free_request(ompi_request_t **handle)
+{
+    ext_request *request = (ext_request *)*handle;
+    ext_enter();
+    if (request->done || request->window)
+        release(request);
+    else
+        request->freed = true;
+    ext_leave();
+    *handle = MPI_REQUEST_NULL;
+    return MPI_SUCCESS;
+}
+
+static void cancel_threshold(ext_request *request)
+{
+    request->super.req_status._cancelled = true;
+    ext_request_complete(request);
+}
+
+/* An operation can't be taken back, so cancelling it has no effect. */
+static int cancel_request(ompi_request_t *handle, int complete)
+{
+    ext_request *request = (ext_request *)handle;
+    (void)complete;
+    ext_enter();
+    if (request->window && !request->done)
+        cancel_threshold(request);
+    ext_leave();
+    return MPI_SUCCESS;
+}
+
+ext_request *ext_request_new(ompi_win_t *handle)
+{
+    ext_request *request = ext_zalloc(sizeof *request);
+    OBJ_CONSTRUCT(request, ext_request);
+    OMPI_REQUEST_INIT(&request->super, false);
+    request->super.req_type = OMPI_REQUEST_WIN;
+    request->super.req_state = OMPI_REQUEST_ACTIVE;
+    request->super.req_status = ompi_status_empty;
+    request->super.req_free = free_request;
+    request->super.req_cancel = cancel_request;
+    request->super.req_mpi_object.win = handle;
+    return request;
+}
+
+void ext_request_complete(ext_request *request)
+{
+    ext_list_remove(&request->node);
+    if (ext_requests_deferred) {
+        ext_list_add(&deferred, &request->node);
+    } else if (request->freed) {
+        release(request);
+    } else {
+        request->done = true;
+        ompi_request_complete(&request->super, true);
+    }
+}
+
+static bool reached(const ext_request *request)
+{
+    const ext_window *window = request->window;
+    _Atomic(int64_t) *counters = window->counters.address;
+    return request->counter < window->own.counter_count &&
+           atomic_load_explicit(&counters[request->counter], memory_order_acquire) >= request->threshold;
+}
+
+static void complete_threshold(ext_request *request)
+{
+    ext_window_publish(request->window, EXT_ALL_PARTS);
+    ext_window_refresh(request->window, EXT_ALL_PARTS);
+    ext_request_complete(request);
+}
+
+ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold)
+{
+    ext_request *request = ext_request_new(window->handle);
+    request->window = window;
+    request->counter = counter;
+    request->threshold = threshold;
+    if (reached(request))
+        complete_threshold(request);
+    else
+        ext_list_add(&thresholds, &request->node);
+    return request;
+}
+
+void ext_requests_cancel(const ext_window *window)
+{
+    EXT_LIST_FOREACH (node, &thresholds)
+        if (EXT_CONTAINER(node, ext_request, node)->window == window)
+            cancel_threshold(EXT_CONTAINER(node, ext_request, node));
+}
+
+int ext_requests_poll(void)
+{
+    int completed = 0;
+    if (ext_requests_deferred)
+        return 0;
+    for (; !ext_list_empty(&deferred); completed++)
+        ext_request_complete(EXT_CONTAINER(deferred.next, ext_request, node));
+    EXT_LIST_FOREACH (node, &thresholds) {
+        ext_request *request = EXT_CONTAINER(node, ext_request, node);
+        if (reached(request)) {
+            complete_threshold(request);
+            completed++;
+        }
+    }
+    return completed;
+}

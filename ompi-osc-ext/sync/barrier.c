@@ -1,0 +1,99 @@
+/* A rank can be at most one barrier ahead of another, so signals are filed by the parity of their barrier. */
+#include "sync/barrier.h"
+
+#include "base/wait.h"
+
+static ext_peer *peer_at(const ext_window *window, int64_t rank)
+{
+    return ext_peer_named(ext_window_name(window, (int)(rank < window->ranks ? rank : rank - window->ranks)));
+}
+
+void ext_append_described(const ext_window *window, ext_peer *peer, ext_record head)
+{
+    const bool useful = peer->route != EXT_ROUTE_RING &&
+                        (window->flavor == MPI_WIN_FLAVOR_CREATE || window->flavor == MPI_WIN_FLAVOR_ALLOCATE);
+    head.data_size = useful ? sizeof window->own : 0;
+    void *data = ext_channel_append(peer, &head, NULL);
+    if (useful)
+        memcpy(data, &window->own, sizeof window->own);
+}
+
+static void append_signal(const ext_window *window, ext_peer *peer, ext_record head, enum ext_barrier_cargo cargo,
+                          const uint64_t values[2])
+{
+    if (cargo >= EXT_PREFIX_SUM) {
+        head.flags |= EXT_HAS_VALUES;
+        head.data_size = 2 * sizeof *values;
+        memcpy(ext_channel_append(peer, &head, NULL), values, head.data_size);
+    } else if (cargo == EXT_DESCRIPTOR_ALL || (cargo == EXT_DESCRIPTOR_FIRST && !head.round && !window->announced)) {
+        ext_append_described(window, peer, head);
+    } else {
+        ext_channel_append(peer, &head, NULL);
+    }
+}
+
+uint32_t ext_barrier(ext_window *window, uint32_t flags, enum ext_barrier_cargo cargo, uint64_t values[2])
+{
+    const bool odd = window->signal_parity;
+    ext_record head = ext_window_record(window, EXT_SIGNAL, window->rank);
+
+    head.flags = odd ? EXT_ODD : 0;
+    atomic_thread_fence(memory_order_seq_cst);
+    for (int64_t distance = 1; distance < window->ranks && !window->broken; distance *= 2, head.round++) {
+        ext_peer *peer = peer_at(window, window->rank + distance);
+        head.value = flags;
+        append_signal(window, peer, head, cargo, values);
+        ext_channel_drain(peer);
+        EXT_WAIT_UNTIL(window->signals[odd] >> head.round & 1 || window->broken);
+        flags |= window->signal_flags[odd];
+        if (cargo == EXT_PREFIX_SUM && distance <= window->rank &&
+            __builtin_add_overflow(values[0], window->gathering->values[odd][head.round][0], &values[0]))
+            values[0] = UINT64_MAX;
+        for (int i = 0; cargo == EXT_OR_OF_VALUES && i < 2; i++)
+            values[i] |= window->gathering->values[odd][head.round][i];
+    }
+    window->signals[odd] = window->signal_flags[odd] = 0;
+    window->signal_parity = !odd;
+    window->announced |= cargo == EXT_DESCRIPTOR_FIRST || cargo == EXT_DESCRIPTOR_ALL;
+    return flags;
+}
+
+void ext_barrier_signalled(ext_window *window, const ext_message *signal)
+{
+    const bool odd = signal->head.flags & EXT_ODD;
+
+    window->signals[odd] |= 1U << signal->head.round;
+    window->signal_flags[odd] |= signal->head.value;
+    if (!(signal->head.flags & EXT_HAS_VALUES)) {
+        if (signal->head.data_size)
+            ext_link_learn(ext_link_to(window, signal->head.rank), signal->data);
+    } else if (window->gathering) {
+        memcpy(window->gathering->values[odd][signal->head.round], signal->data, signal->head.data_size);
+    }
+}
+
+void ext_announce(ext_window *window, int root)
+{
+    struct ext_gathering *gathering = window->gathering;
+    const int64_t place = ((int64_t)window->rank - root + window->ranks) % window->ranks;
+    ext_record head = ext_window_record(window, EXT_ANNOUNCE, root);
+
+    head.data_size = sizeof(ext_descriptor);
+    EXT_WAIT_UNTIL(!place || gathering->announced || window->broken);
+    for (int64_t distance = 1; place + distance < window->ranks && !window->broken; distance *= 2) {
+        if (distance <= place)
+            continue;
+        ext_peer *peer = peer_at(window, window->rank + distance);
+        memcpy(ext_channel_append(peer, &head, NULL), place ? &gathering->announcement : &window->own, head.data_size);
+        ext_channel_drain(peer);
+    }
+}
+
+void ext_announced(ext_window *window, const ext_message *announcement)
+{
+    if (!window->gathering)
+        return;
+    window->gathering->announced = true;
+    memcpy(&window->gathering->announcement, announcement->data, sizeof(ext_descriptor));
+    ext_link_learn(ext_link_to(window, announcement->head.rank), announcement->data);
+}

@@ -1,0 +1,114 @@
+/* A fence completes this rank's operations and then takes part in a barrier.
+ *
+ * Messages to a rank that the barrier signals need no acknowledgement: they are ahead of the signal. But then a third
+ * rank could leave the fence, and access that rank, before they have arrived. So the barrier tells everyone if any
+ * messages rode with it, and accesses of the next epoch are then gated: they wait until their target has finished the
+ * fence. The same gate lets a fence with MPI_MODE_NOPRECEDE do without a barrier. */
+#include "sync/epochs.h"
+
+#include "base/wait.h"
+#include "sync/barrier.h"
+#include "sync/dispatch.h"
+#include "sync/settle.h"
+
+enum { MESSAGES_RODE = 1 };
+
+static int check(ext_window *set)
+{
+    int error = MPI_SUCCESS;
+    EXT_SET_FOREACH (member, set) {
+        if (!error && member->access != EXT_IN_FENCE)
+            error = ext_check_no_access(member, "MPI_Win_fence");
+        if (!error)
+            error = ext_check_not_exposed(member, "MPI_Win_fence");
+    }
+    return error;
+}
+
+static bool rides(const ext_window *set, const ext_link *link)
+{
+    return ext_barrier_signals(set, ext_translate_rank(link->window, link->rank, set));
+}
+
+static bool close_with_barrier(ext_window *set, const ext_links *links)
+{
+    uint32_t flags = 0;
+
+    ext_links_await_start(links, false);
+    for (size_t i = 0; i < links->count; i++)
+        ext_link_push(links->at[i], links->at[i]->unchecked || !rides(set, links->at[i]));
+    for (size_t i = 0; i < links->count; i++) {
+        ext_link *link = links->at[i];
+        if (rides(set, link))
+            ext_link_await_unordered(link);
+        else
+            ext_link_await_end(link, true);
+        if (link->unconfirmed || link->asked != link->answered || link->fetches)
+            flags = MESSAGES_RODE;
+    }
+    flags = ext_barrier(set, flags, EXT_DESCRIPTOR_FIRST, NULL);
+    return flags & MESSAGES_RODE;
+}
+
+static void begin_epoch(ext_window *window, int assertion, bool gated)
+{
+    window->access = assertion & MPI_MODE_NOSUCCEED ? EXT_NO_EPOCH : EXT_AFTER_FENCE;
+    window->gated = gated;
+    window->epoch++;
+    atomic_store_explicit(&ext_window_control(window)->fences, ++window->fences, memory_order_release);
+    ext_dispatch_resume(window->id);
+}
+
+/* Loads can't be gated, so the fence waits for the ranks that the application can load from. */
+static void await_loadable(ext_window *window)
+{
+    ext_links loadable;
+
+    ext_links_init(&loadable);
+    ext_links_add_loadable(&loadable, window);
+    for (size_t i = 0; i < loadable.count; i++)
+        EXT_WAIT_UNTIL((ext_link_place(loadable.at[i]) && ext_link_passed(loadable.at[i])) || window->broken);
+    ext_links_free(&loadable);
+}
+
+int ext_fence(ext_window *set, int assertion)
+{
+    /* On a shared window a fence orders loads and stores too, whatever it asserts about operations. */
+    const bool local = assertion & MPI_MODE_NOPRECEDE && set->flavor != MPI_WIN_FLAVOR_SHARED;
+    bool gated = true;
+    ext_links links;
+
+    int error = check(set);
+    if (error)
+        return error;
+    EXT_SET_FOREACH (member, set) {
+        ext_window_publish(member, EXT_ALL_PARTS);
+        if (!error && assertion & MPI_MODE_NOPRECEDE && member->access == EXT_IN_FENCE)
+            error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE");
+    }
+    ext_links_init(&links);
+    ext_links_add_busy(&links, set);
+    if (local) {
+        ext_links_flush(&links, true);
+        ext_links_init(&links);
+    } else {
+        gated = close_with_barrier(set, &links);
+    }
+    /* Peers may wait for this, so it comes before our own results. */
+    EXT_SET_FOREACH (member, set)
+        begin_epoch(member, assertion, gated);
+    ext_channels_send();
+    for (size_t i = 0; i < links.count; i++) {
+        ext_link_await_end(links.at[i], true);
+        ext_link_end_epoch(links.at[i]);
+    }
+    const int failed = ext_links_retire(&links);
+    error = error ? error : failed;
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(member->flavor == MPI_WIN_FLAVOR_SHARED ? local : gated && member->loads_others))
+            await_loadable(member);
+        ext_window_refresh(member, EXT_ALL_PARTS);
+        error = error ? error : ext_check_usable(member, "MPI_Win_fence");
+    }
+    return error ? error : ext_check_usable(set, "MPI_Win_fence");
+}

@@ -1,0 +1,80 @@
+/* The flushes and MPI_Win_sync. Only busy links are visited, so an idle flush is a memory barrier and a count. */
+#include "sync/epochs.h"
+
+#include "base/wait.h"
+#include "sync/settle.h"
+
+/* A store is complete once no later load can overtake it. */
+static void finish(bool remote)
+{
+    if (remote)
+        atomic_thread_fence(memory_order_seq_cst);
+    ext_tick();
+}
+
+static int flush_members(ext_window *set, int rank, bool remote)
+{
+    ext_links links;
+
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (rank < 0 || rank >= set->ranks)
+        return EXT_ERROR(MPI_ERR_RANK, "flush: the window has no rank %d", rank);
+    ext_links_init(&links);
+    EXT_SET_FOREACH (member, set) {
+        const int target = ext_translate_rank(set, rank, member);
+        if (target < 0)
+            continue;
+        ext_link *link = ext_link_find(member, target);
+        if (member->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED)) {
+            ext_links_free(&links);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "flush: rank %d is not locked", rank);
+        }
+        if (link && ext_listed(&link->busy))
+            ext_links_add(&links, link);
+    }
+    const int error = ext_links_flush(&links, remote);
+    finish(remote);
+    return error;
+}
+
+int ext_flush(ext_window *set, int rank, bool remote)
+{
+    const ext_link *link = ext_link_find(set, rank);
+
+    if (EXT_UNLIKELY(!link || link->lock == EXT_UNLOCKED || ext_listed(&link->busy)))
+        return flush_members(set, rank, remote);
+    finish(remote);
+    return MPI_SUCCESS;
+}
+
+int ext_flush_all(ext_window *set, bool remote)
+{
+    bool busy = false;
+    int error = MPI_SUCCESS;
+
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(!ext_window_passive(member)))
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "flush: no passive-target epoch is open");
+        busy |= !ext_list_empty(&member->busy);
+    }
+    if (busy) {
+        ext_links links;
+        ext_links_init(&links);
+        ext_links_add_busy(&links, set);
+        error = ext_links_flush(&links, remote);
+    }
+    finish(remote);
+    return error;
+}
+
+int ext_sync(ext_window *set)
+{
+    EXT_SET_FOREACH (member, set)
+        ext_window_publish(member, EXT_ALL_PARTS);
+    ext_guard.poll();
+    finish(true);
+    EXT_SET_FOREACH (member, set)
+        ext_window_refresh(member, EXT_ALL_PARTS);
+    return MPI_SUCCESS;
+}

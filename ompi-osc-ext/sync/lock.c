@@ -1,0 +1,270 @@
+/* Lock and unlock. A lock waits for its grant only where the caller can load and store. Elsewhere operations queue
+ * behind it, so that lock, put and unlock across hosts are one round trip; and lock_all locks a target at first touch.
+ */
+#include "sync/epochs.h"
+
+#include "base/wait.h"
+#include "sync/settle.h"
+
+/* A thread's last lock, if it was not granted at once. Programs avoid deadlock by locking in a fixed order, so the
+ * thread's next lock waits for it, unless both are shared. */
+static _Thread_local struct {
+    uint64_t window;
+    int rank;
+} ungranted;
+static unsigned threads_with_ungranted;
+
+static void await_grant(ext_link *link)
+{
+    EXT_WAIT_UNTIL(link->lock != EXT_LOCK_WANTED);
+    if (link->lock == EXT_LOCK_SENT && !ext_reached(link->asked, link->granted_by))
+        ext_link_ask(link, 0);
+    EXT_WAIT_UNTIL(link->lock != EXT_LOCK_SENT);
+}
+
+static void keep_order(bool exclusive)
+{
+    if (!threads_with_ungranted || !ungranted.window)
+        return;
+    const ext_window *window = ext_window_find(ungranted.window);
+    ext_link *link = window ? ext_link_find(window, ungranted.rank) : NULL;
+    ungranted.window = 0;
+    threads_with_ungranted--;
+    if (link && (exclusive || link->exclusive))
+        await_grant(link);
+}
+
+void ext_link_await_lock(ext_link *link)
+{
+    if (link->window->access == EXT_IN_LOCK_ALL && link->lock == EXT_UNLOCKED)
+        ext_link_join_lock_all(link);
+    await_grant(link);
+}
+
+/* The separate model's step for a lock or unlock of one rank: on its part and on the caller's own. */
+static void reconcile(ext_link *link, void (*step)(ext_mirror *list, ext_part part))
+{
+    const ext_window *window = link->window;
+    if (ext_link_loadable(link)) {
+        EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
+        step(window->mirrors, (ext_part){link->base, link->descriptor.size});
+    }
+    step(window->mirrors, (ext_part){(char *)window->own.address, window->own.size});
+}
+
+static int check_lockable(const ext_window *window, const char *call)
+{
+    if (window->hints.of[EXT_HINT_NO_LOCKS])
+        return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: the window was created with no_locks", call);
+    return ext_check_usable(window, call);
+}
+
+static int check_lock(const ext_window *window, int rank)
+{
+    const ext_link *link = ext_link_find(window, rank);
+    int error = check_lockable(window, "MPI_Win_lock");
+
+    if (!error && window->access != EXT_IN_LOCK)
+        error = ext_check_no_access(window, "MPI_Win_lock");
+    if (!error && rank == window->rank)
+        error = ext_check_not_exposed(window, "MPI_Win_lock");
+    if (!error && link && link->lock != EXT_UNLOCKED)
+        error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_lock: rank %d is locked already", rank);
+    return error;
+}
+
+static int lock_members(ext_window *set, bool exclusive, int rank, int assertion)
+{
+    ext_links links;
+    ext_link *previous = NULL;
+
+    keep_order(exclusive);
+    EXT_SET_FOREACH (member, set) {
+        const int target = ext_translate_rank(set, rank, member);
+        const int error = target < 0 ? MPI_SUCCESS : check_lock(member, target);
+        if (error)
+            return error;
+    }
+    ext_links_init(&links);
+    EXT_SET_FOREACH (member, set) {
+        const int target = ext_translate_rank(set, rank, member);
+        if (target < 0)
+            continue;
+        ext_link *link = ext_link_to(member, target);
+        member->access = EXT_IN_LOCK;
+        member->ever_locked = true;
+        ext_link_want_lock(link, exclusive, assertion & MPI_MODE_NOCHECK, previous);
+        ext_links_add(&links, link);
+        previous = link;
+    }
+    for (size_t i = 0; i < links.count; i++) {
+        if (ext_link_loadable(links.at[i]))
+            await_grant(links.at[i]);
+        if (links.at[i]->window->mirrors)
+            reconcile(links.at[i], ext_mirror_refresh);
+    }
+    if (previous && (previous->lock == EXT_LOCK_WANTED || previous->lock == EXT_LOCK_SENT)) {
+        ungranted.window = ext_id_key(previous->window->id);
+        ungranted.rank = previous->rank;
+        threads_with_ungranted++;
+    }
+    ext_links_free(&links);
+    return MPI_SUCCESS;
+}
+
+/* The fast path: an uncontended lock of a mapped target that this window has locked before. */
+int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
+{
+    ext_link *link = ext_link_find(set, rank);
+
+    if (EXT_UNLIKELY(!link || !link->base || link->lock != EXT_UNLOCKED || assertion || !set->ever_locked ||
+                     (set->access != EXT_NO_EPOCH && set->access != EXT_IN_LOCK) || set->exposed || set->broken ||
+                     set->mirrors || threads_with_ungranted || !ext_link_passed(link) ||
+                     !ext_rwlock_try_now(&link->control->lock, exclusive)))
+        return lock_members(set, exclusive, rank, assertion);
+    set->access = EXT_IN_LOCK;
+    link->lock = EXT_LOCK_HELD;
+    link->exclusive = exclusive;
+    ext_list_add(&set->in_epoch, &link->in_epoch);
+    ext_link_allow_fast_paths(link);
+    return MPI_SUCCESS;
+}
+
+static void release(ext_link *link)
+{
+    const bool held = link->lock != EXT_LOCK_ASSERTED;
+
+    link->lock = EXT_UNLOCKED;
+    if (!link->control && held) {
+        ext_record head = ext_link_record(link, EXT_UNLOCK);
+        head.flags = link->exclusive ? EXT_EXCLUSIVE : 0;
+        ext_channel_append(link->peer, &head, NULL);
+    } else if (held) {
+        ext_rwlock_release(&link->control->lock, link->exclusive);
+    } else {
+        atomic_thread_fence(memory_order_seq_cst);
+    }
+}
+
+static void leave_epoch(ext_link *link)
+{
+    ext_window *window = link->window;
+    link->epoch = 0;
+    link->speculative = 0;
+    ext_list_remove(&link->in_epoch);
+    if (window->access == EXT_IN_LOCK && ext_list_empty(&window->in_epoch))
+        window->access = EXT_NO_EPOCH;
+}
+
+/* A lock in shared memory is released after the operations are complete. One on another host is released by a record
+ * behind them, which needs no answer if they were flushed already. */
+static int unlock_links(ext_links *links)
+{
+    ext_links_await_start(links, true);
+    for (size_t i = 0; i < links->count; i++)
+        ext_link_push(links->at[i], links->at[i]->control);
+    for (size_t i = 0; i < links->count; i++) {
+        if (links->at[i]->control)
+            ext_link_await_end(links->at[i], true);
+        else
+            ext_link_await_unordered(links->at[i]);
+    }
+    for (size_t i = 0; i < links->count; i++) {
+        release(links->at[i]);
+        ext_link_push(links->at[i], true);
+        leave_epoch(links->at[i]);
+    }
+    ext_channels_send();
+    for (size_t i = 0; i < links->count; i++) {
+        ext_link_await_end(links->at[i], true);
+        if (!links->at[i]->control)
+            ext_channel_drain(links->at[i]->peer);
+    }
+    ext_tick();
+    return ext_links_retire(links);
+}
+
+static int unlock_members(ext_window *set, int rank)
+{
+    ext_links links;
+
+    ext_links_init(&links);
+    EXT_SET_FOREACH (member, set) {
+        const int target = ext_translate_rank(set, rank, member);
+        if (target < 0)
+            continue;
+        ext_link *link = ext_link_find(member, target);
+        if (member->access != EXT_IN_LOCK || !link || link->lock == EXT_UNLOCKED) {
+            ext_links_free(&links);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock: rank %d is not locked by MPI_Win_lock", rank);
+        }
+        ext_links_add(&links, link);
+    }
+    for (size_t i = 0; i < links.count; i++)
+        if (links.at[i]->window->mirrors)
+            reconcile(links.at[i], ext_mirror_publish);
+    return unlock_links(&links);
+}
+
+int ext_unlock(ext_window *set, int rank)
+{
+    ext_link *link = ext_link_find(set, rank);
+
+    if (EXT_UNLIKELY(!link || link->lock != EXT_LOCK_HELD || !link->control || ext_listed(&link->busy) ||
+                     set->access != EXT_IN_LOCK || set->mirrors))
+        return unlock_members(set, rank);
+    release(link);
+    leave_epoch(link);
+    ext_tick();
+    return MPI_SUCCESS;
+}
+
+int ext_lock_all(ext_window *set, int assertion)
+{
+    int error = MPI_SUCCESS;
+    ext_links loadable;
+
+    keep_order(false);
+    EXT_SET_FOREACH (member, set) {
+        error = error ? error : check_lockable(member, "MPI_Win_lock_all");
+        error = error ? error : ext_check_no_access(member, "MPI_Win_lock_all");
+        error = error ? error : ext_check_not_exposed(member, "MPI_Win_lock_all");
+    }
+    if (error)
+        return error;
+    ext_links_init(&loadable);
+    EXT_SET_FOREACH (member, set) {
+        member->access = EXT_IN_LOCK_ALL;
+        member->ever_locked = true;
+        member->unchecked = assertion & MPI_MODE_NOCHECK;
+        member->locked_with = member == set ? NULL : set;
+        if (!member->unchecked)
+            ext_links_add_loadable(&loadable, member);
+    }
+    for (size_t i = 0; i < loadable.count; i++)
+        ext_link_await_lock(loadable.at[i]);
+    ext_links_free(&loadable);
+    EXT_SET_FOREACH (member, set)
+        ext_window_refresh(member, EXT_ALL_PARTS);
+    return MPI_SUCCESS;
+}
+
+int ext_unlock_all(ext_window *set)
+{
+    ext_links links;
+
+    EXT_SET_FOREACH (member, set)
+        if (member->access != EXT_IN_LOCK_ALL)
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock_all: no epoch of MPI_Win_lock_all is open");
+    EXT_SET_FOREACH (member, set) {
+        ext_window_publish(member, EXT_ALL_PARTS);
+        member->locked_with = NULL;
+    }
+    atomic_thread_fence(memory_order_seq_cst);
+    ext_links_init(&links);
+    ext_links_add_in_epoch(&links, set);
+    const int error = unlock_links(&links);
+    EXT_SET_FOREACH (member, set)
+        member->access = EXT_NO_EPOCH;
+    return error;
+}

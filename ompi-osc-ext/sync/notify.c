@@ -1,0 +1,96 @@
+/* Counters lie in the target's segment. An origin on its host adds to them itself; for others the target does. */
+#include "sync/notify.h"
+
+#include "base/wait.h"
+#include "rma/call.h"
+#include "sync/epochs.h"
+#include "sync/life.h"
+#include "sync/settle.h"
+
+int ext_set_counter_count(ext_window *window, int count)
+{
+    static const char call[] = "MPIX_Win_set_num_notify";
+    int error = count < 0 ? EXT_ERROR(MPI_ERR_ARG, "%s: %d counters", call, count) : MPI_SUCCESS;
+
+    if (!error && !ext_window_passive(window))
+        error = ext_check_no_access(window, call);
+    error = ext_window_quiesce(window, error, call);
+    if (error)
+        return error;
+    error = ext_window_set_counters(window, (uint32_t)count);
+    ext_window_republish(window);
+    return error;
+}
+
+int ext_get_counter_count(ext_window *window, int rank, int *count)
+{
+    ext_link *link = ext_link_to(window, rank);
+    EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
+    *count = (int)link->descriptor.counter_count;
+    return ext_check_usable(window, "MPIX_Win_get_num_notify");
+}
+
+static int check_counter(const ext_window *window, int counter)
+{
+    if (EXT_UNLIKELY((uint32_t)counter >= window->own.counter_count))
+        return EXT_ERROR(EXT_ERR_COUNTER, "there is no counter %d: this rank has %u", counter,
+                         window->own.counter_count);
+    return MPI_SUCCESS;
+}
+
+static _Atomic(int64_t) *counter_at(const ext_window *window, int counter)
+{
+    return (_Atomic(int64_t) *)window->counters.address + counter;
+}
+
+int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *value)
+{
+    const int error = check_counter(window, counter);
+    if (error)
+        return error;
+    ext_sync(window);
+    *value = reset ? atomic_exchange_explicit(counter_at(window, counter), 0, memory_order_acq_rel)
+                   : atomic_load_explicit(counter_at(window, counter), memory_order_acquire);
+    ext_window_refresh(window, EXT_ALL_PARTS); /* the data that this value stands for */
+    return MPI_SUCCESS;
+}
+
+int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
+{
+    const int error = check_counter(window, counter);
+    if (error)
+        return error;
+    ext_window_publish(window, EXT_ALL_PARTS);
+    ext_tick();
+    EXT_WAIT_UNTIL(atomic_load_explicit(counter_at(window, counter), memory_order_acquire) >= threshold ||
+                   window->broken);
+    atomic_thread_fence(memory_order_seq_cst);
+    ext_window_refresh(window, EXT_ALL_PARTS);
+    return ext_check_usable(window, "MPIX_Win_wait_notify");
+}
+
+int ext_request_counter(ext_window *window, int counter, MPI_Count threshold, ompi_request_t **request)
+{
+    const int error = check_counter(window, counter);
+    if (!error)
+        *request = &ext_request_threshold(window, (uint32_t)counter, threshold)->super;
+    return error;
+}
+
+/* The notification follows the earlier operations down their path, and so needs a flush before it only where one of
+ * them has gone another way. */
+int ext_flush_notify(ext_window *window, int rank, int counter)
+{
+    ext_link *link = ext_link_find(window, rank);
+
+    if (window->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED))
+        return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPIX_Win_flush_notify: rank %d is not locked", rank);
+    if (link && ext_listed(&link->busy)) {
+        ext_links one = {.at = &link, .count = 1};
+        ext_links_await_start(&one, false);
+        ext_link_push(link, false);
+        ext_link_await_unordered(link);
+    }
+    const int refused = ext_call_notify(window, rank, counter), failed = ext_flush(window, rank, true);
+    return refused ? refused : failed;
+}

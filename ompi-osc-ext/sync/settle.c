@@ -1,0 +1,141 @@
+/* Completing operations. */
+#include "sync/settle.h"
+
+#include "base/report.h"
+#include "base/wait.h"
+#include "rma/paths.h"
+#include "rma/route.h"
+
+#include <stdlib.h>
+
+void ext_links_add(ext_links *links, ext_link *link)
+{
+    if (EXT_UNLIKELY(links->count == links->capacity)) {
+        const bool inside = links->at == links->first;
+        links->capacity *= 2;
+        links->at = ext_realloc(inside ? NULL : links->at, links->capacity * sizeof(ext_link *));
+        if (inside)
+            memcpy(links->at, links->first, sizeof links->first);
+    }
+    links->at[links->count++] = link;
+}
+
+void ext_links_add_busy(ext_links *links, ext_window *set)
+{
+    EXT_SET_FOREACH (member, set)
+        EXT_LIST_FOREACH (node, &member->busy)
+            ext_links_add(links, EXT_CONTAINER(node, ext_link, busy));
+}
+
+void ext_links_add_in_epoch(ext_links *links, ext_window *set)
+{
+    EXT_SET_FOREACH (member, set)
+        EXT_LIST_FOREACH (node, &member->in_epoch)
+            ext_links_add(links, EXT_CONTAINER(node, ext_link, in_epoch));
+}
+
+void ext_links_add_loadable(ext_links *links, ext_window *window)
+{
+    if (window->flavor == MPI_WIN_FLAVOR_SHARED) {
+        for (int rank = 0; rank < window->ranks; rank++)
+            ext_links_add(links, ext_link_to(window, rank));
+        return;
+    }
+    ext_links_add(links, ext_link_to(window, window->rank));
+    for (uint32_t i = 0; window->loads_others && i <= window->link_mask; i++)
+        if (window->links[i] && window->links[i]->loaded)
+            ext_links_add(links, window->links[i]);
+}
+
+void ext_links_free(ext_links *links)
+{
+    if (links->at != links->first)
+        free(links->at);
+}
+
+void ext_links_await_start(const ext_links *links, bool with_lock)
+{
+    for (size_t i = 0; i < links->count; i++) {
+        ext_link *link = links->at[i];
+        const uint32_t mark = link->queued;
+        if (!ext_listed(&link->stalled))
+            continue;
+        ext_link_advance(link);
+        EXT_WAIT_UNTIL(ext_reached(link->started, mark) && !(with_lock && link->lock == EXT_LOCK_WANTED));
+    }
+}
+
+void ext_link_push(ext_link *link, bool ask)
+{
+    ext_link_run_errands(link);
+    ext_link_flush_rdma(link);
+    if (ask && link->unconfirmed) {
+        /* A key is worth having only in an epoch that goes on. */
+        const bool goes_on = link->lock != EXT_UNLOCKED;
+        ext_link_ask(link, goes_on && ext_link_wants_key(link) ? EXT_WANT_KEY : 0);
+    }
+}
+
+/* Transfers end in any order, so other threads' new ones are held back meanwhile. */
+static void await_transfers(ext_link *link)
+{
+    if (!link->pending)
+        return;
+    link->quiescing++;
+    EXT_WAIT_UNTIL(!link->pending);
+    link->quiescing--;
+}
+
+void ext_link_await_unordered(ext_link *link)
+{
+    const uint32_t mark = link->fetches_sent;
+    if (link->key)
+        await_transfers(link);
+    EXT_WAIT_UNTIL(!link->borrowing || ext_reached(link->fetches_done, mark));
+}
+
+void ext_link_await_end(ext_link *link, bool answers)
+{
+    const uint32_t fetches = link->fetches_sent, asked = answers ? link->asked : link->answered;
+    await_transfers(link);
+    EXT_WAIT_UNTIL(ext_reached(link->fetches_done, fetches) && ext_reached(link->answered, asked));
+}
+
+static bool is_idle(const ext_link *link)
+{
+    return !link->queue && !link->fetches && link->asked == link->answered && !link->pending && !link->unconfirmed &&
+           !link->unflushed && !link->has_errands && link->lock != EXT_LOCK_WANTED;
+}
+
+int ext_links_retire(ext_links *links)
+{
+    int error = MPI_SUCCESS;
+    for (size_t i = 0; i < links->count; i++) {
+        ext_link *link = links->at[i];
+        if (!error)
+            error = link->window->broken ? MPI_ERR_WIN : link->error;
+        link->error = MPI_SUCCESS;
+        if (is_idle(link))
+            ext_list_remove(&link->busy);
+    }
+    ext_links_free(links);
+    return error;
+}
+
+int ext_links_flush(ext_links *links, bool remote)
+{
+    ext_links_await_start(links, remote);
+    for (size_t i = 0; i < links->count; i++) {
+        if (remote)
+            ext_link_push(links->at[i], true);
+        else
+            ext_link_run_errands(links->at[i]);
+    }
+    /* A local flush leaves copied operations to travel with later ones. */
+    for (size_t i = 0; i < links->count; i++)
+        if (links->at[i]->peer->next && (remote || links->at[i]->fetches))
+            ext_channel_send(links->at[i]->peer);
+    for (size_t i = 0; i < links->count; i++)
+        ext_link_await_end(links->at[i], remote);
+    return ext_links_retire(links);
+}

@@ -1,0 +1,96 @@
+/* Processes publish at their first window, long after Open MPI's own exchange. So a value must be committed by hand,
+ * and a look-up that comes too early fails and is repeated. */
+#include "transport/bootstrap.h"
+
+#include "base/report.h"
+#include "base/util.h"
+
+#include <pmix.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_PAUSE_NS = 50 * 1000, LONGEST_PAUSE_NS = 20 * 1000 * 1000 };
+
+enum { RESTING, ASKING, FOUND, ABANDONED };
+
+struct ext_lookup {
+    atomic_int state; /* PMIx's thread owns the rest while this is ASKING */
+    pmix_proc_t process;
+    const char *key;
+    uint64_t next_try, pause;
+    void *value;
+    size_t size;
+};
+
+void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
+{
+    pmix_key_t name = {0};
+    pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {.bytes = (char *)bytes, .size = size}};
+
+    (void)snprintf(name, sizeof name, "%s", key);
+    pmix_status_t status = PMIx_Put(PMIX_GLOBAL, name, &value);
+    if (status == PMIX_SUCCESS)
+        status = PMIx_Commit();
+    if (status != PMIX_SUCCESS)
+        ext_fatal("cannot publish %s through PMIx: %s", key, PMIx_Error_string(status));
+}
+
+static void destroy(ext_lookup *lookup)
+{
+    free(lookup->value);
+    free(lookup);
+}
+
+static void answered(pmix_status_t status, pmix_value_t *value, void *argument)
+{
+    ext_lookup *lookup = argument;
+    const bool found = status == PMIX_SUCCESS && value && value->type == PMIX_BYTE_OBJECT;
+
+    if (found) {
+        lookup->size = value->data.bo.size;
+        lookup->value = memcpy(ext_alloc(lookup->size), value->data.bo.bytes, lookup->size);
+    } else {
+        lookup->next_try = ext_now_ns() + lookup->pause;
+        lookup->pause = ext_min(lookup->pause + lookup->pause / 2, LONGEST_PAUSE_NS);
+    }
+    if (atomic_exchange(&lookup->state, found ? FOUND : RESTING) == ABANDONED)
+        destroy(lookup);
+}
+
+static void ask(ext_lookup *lookup)
+{
+    atomic_store(&lookup->state, ASKING);
+    const pmix_status_t status = PMIx_Get_nb(&lookup->process, lookup->key, NULL, 0, answered, lookup);
+    if (status != PMIX_SUCCESS)
+        answered(status, NULL, lookup);
+}
+
+ext_lookup *ext_lookup_start(ext_name name, const char *key)
+{
+    ext_lookup *lookup = ext_zalloc(sizeof *lookup);
+    ext_name_space(name, lookup->process.nspace, sizeof lookup->process.nspace);
+    lookup->process.rank = ext_name_parts(name).vpid;
+    lookup->key = key;
+    lookup->pause = FIRST_PAUSE_NS;
+    ask(lookup);
+    return lookup;
+}
+
+const void *ext_lookup_poll(ext_lookup *lookup, size_t *size)
+{
+    const int state = atomic_load(&lookup->state);
+
+    if (state == FOUND) {
+        *size = lookup->size;
+        return lookup->value;
+    }
+    if (state == RESTING && ext_now_ns() >= lookup->next_try)
+        ask(lookup);
+    return NULL;
+}
+
+void ext_lookup_end(ext_lookup *lookup)
+{
+    if (lookup && atomic_exchange(&lookup->state, ABANDONED) != ASKING)
+        destroy(lookup);
+}

@@ -1,0 +1,47 @@
+/* The ordered stream of records to each peer. Records collect in packets until ext_channel_send or progress sends
+ * them, so that operations travel with the synchronisation that follows. Nothing here waits, but ext_channel_drain. */
+#ifndef EXT_TRANSPORT_CHANNEL_H
+#define EXT_TRANSPORT_CHANNEL_H
+
+#include "transport/peer.h"
+
+/* Makes this process reachable, over UCX too if `network`. Each record that arrives goes to `deliver`.
+ * Returns an MPI error class. May be repeated. */
+int ext_channels_start(bool network, void (*deliver)(ext_peer *from, const ext_message *message));
+/* In two steps, between which UCX's memory can be released. */
+void ext_channels_close(void);
+void ext_channels_stop(void);
+
+/* Appends a record, and returns where its head->data_size bytes of data go. */
+void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body);
+
+/* Appends a record whose data is read later from where it is. `returned` is done after that, unless it is NULL. */
+void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
+                      ext_completion *returned);
+
+/* Makes sure that the peer has the layout, and returns its slot there. */
+uint8_t ext_channel_share_layout(ext_peer *peer, const ext_layout *layout);
+
+/* Flow control: operations wait while this is false. Replies and synchronisation don't. */
+static inline bool ext_channel_has_room(const ext_peer *peer)
+{
+    return peer->packets_made - peer->packets_done < 16;
+}
+
+/* Has progress run the peer's errands. */
+void ext_channel_note_errands(ext_peer *peer);
+
+/* Sends what the transport takes now: all packets, or those that are full, or all packets to all peers. */
+void ext_channel_send(ext_peer *peer);
+void ext_channel_send_full(ext_peer *peer);
+void ext_channels_send(void);
+
+/* Waits until the records so far have left this process. */
+void ext_channel_drain(ext_peer *peer);
+
+/* Receives, and serves errands. Returns a count of events. */
+int ext_channels_receive(void);
+/* Sends and runs what has collected. Returns whether anything is left that needs polling. */
+bool ext_channels_flush(void);
+
+#endif

@@ -1,0 +1,230 @@
+/* Finding peers, and choosing the route to each. A process publishes a card, and its UCX address if it has one. */
+#include "transport/peer.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+#include "transport/shm/cma.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CARD_KEY "osc.ext.card"
+#define ADDRESS_KEY "osc.ext.ucx"
+
+typedef struct {
+    uint64_t host;
+    uint64_t shared_memory; /* the parameter, which must be on at both ends */
+    ext_segment_card segment;
+} card;
+
+ext_peer *ext_self;
+static ext_map peers;
+static ext_list finding = EXT_LIST_EMPTY(finding);
+static uint64_t this_host;
+static bool card_published, address_published;
+
+/* Host names can repeat across machines, and the boot id across containers on one. */
+static uint64_t identify_host(void)
+{
+    char boot[64] = "", text[512];
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (file) {
+        if (!fgets(boot, sizeof boot, file))
+            boot[0] = '\0';
+        (void)fclose(file);
+    }
+    (void)snprintf(text, sizeof text, "%s%s", boot, opal_process_info.nodename);
+    uint64_t hash = 0;
+    for (const char *at = text; *at; at++)
+        hash = ext_mix(hash + (unsigned char)*at);
+    return hash;
+}
+
+static ext_peer *add_peer(ext_name name)
+{
+    ext_peer *peer = ext_zalloc(sizeof *peer);
+    peer->name = name;
+    ext_map_set(&peers, name, (uintptr_t)peer);
+    return peer;
+}
+
+/* A process that fails here still publishes, so that its peers learn of that and don't wait. */
+static void publish_card(void)
+{
+    const int error = ext_own_segment.header ? 0 : ext_segment_create();
+    if (error)
+        ext_warn("cannot make a shared-memory segment in /dev/shm: %s. Make room there, or run with "
+                 "--mca osc_ext_shared_memory 0",
+                 strerror(error));
+    if (ext_settings.cma && ext_settings.shared_memory)
+        ext_cma_allow();
+    this_host = identify_host();
+    ext_self = add_peer(ext_name_of(OPAL_PROC_MY_NAME));
+    ext_self->same_host = true;
+    ext_self->route = error ? EXT_ROUTE_NONE : EXT_ROUTE_RING;
+    ext_self->segment = error ? NULL : &ext_own_segment;
+    const card own = {.host = this_host, .shared_memory = ext_settings.shared_memory, .segment = ext_own_segment.card};
+    ext_bootstrap_publish(CARD_KEY, &own, sizeof own);
+}
+
+static void publish_address(ext_ucx_handlers handlers)
+{
+    const char *cause = ext_ucx_start(handlers);
+    if (cause)
+        ext_fatal("cannot start UCX, which carries windows between hosts: %s. Check UCX_TLS and UCX_NET_DEVICES "
+                  "against `ucx_info -d`",
+                  cause);
+    size_t size;
+    const void *address = ext_ucx_address(&size);
+    ext_bootstrap_publish(ADDRESS_KEY, address, size);
+}
+
+int ext_peers_start(bool network, ext_ucx_handlers handlers)
+{
+    if (!card_published)
+        publish_card();
+    card_published = true;
+    if (network && !address_published)
+        publish_address(handlers);
+    address_published |= network;
+    return ext_self->segment ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+ext_peer *ext_peer_named(ext_name name)
+{
+    ext_peer *peer = ext_map_pointer(&peers, name);
+    if (EXT_LIKELY(peer))
+        return peer;
+    peer = add_peer(name);
+    peer->lookup = ext_lookup_start(name, CARD_KEY);
+    ext_list_add(&finding, &peer->finding);
+    return peer;
+}
+
+static void choose_ring(ext_peer *peer)
+{
+    const int refused = ext_settings.cma ? ext_cma_probe(peer->segment) : 0;
+    peer->cma = ext_settings.cma && !refused;
+    peer->route = EXT_ROUTE_RING;
+    ext_verbose(1, "rank %u is on this host: load/store on mapped memory, and %s%s for the rest", ext_peer_rank(peer),
+                peer->cma  ? "cross-memory attach"
+                : !refused ? "messages (osc_ext_cma is 0)"
+                           : "messages, because cross-memory attach is refused: ",
+                refused ? strerror(refused) : "");
+}
+
+static void read_card(ext_peer *peer, const card *theirs)
+{
+    peer->card_read = true;
+    peer->same_host = theirs->host == this_host;
+    if (theirs->segment.fd < 0) {
+        peer->route = EXT_ROUTE_NONE;
+        return;
+    }
+    if (peer->same_host) {
+        if (theirs->shared_memory != ext_settings.shared_memory)
+            ext_fatal("osc_ext_shared_memory differs between this rank and rank %u", ext_peer_rank(peer));
+        peer->mapped.card = theirs->segment;
+        const int error = ext_segment_open(&peer->mapped);
+        if (error && ext_settings.shared_memory)
+            ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. Where ranks may not open each "
+                      "other's files, as in separate containers, run with --mca osc_ext_shared_memory 0",
+                      ext_peer_rank(peer), theirs->segment.pid, strerror(error));
+        peer->segment = error ? NULL : &peer->mapped;
+    }
+    if (peer->same_host && ext_settings.shared_memory)
+        choose_ring(peer);
+    else if (!address_published)
+        ext_fatal("Open MPI places rank %u on this host, but its host name differs. Run with "
+                  "--mca osc_ext_shared_memory 0",
+                  ext_peer_rank(peer));
+}
+
+static void connect_ucx(ext_peer *peer, const void *address)
+{
+    const char *cause;
+    peer->endpoint = ext_ucx_connect(address, peer->same_host, peer, &cause);
+    if (!peer->endpoint)
+        ext_fatal("UCX cannot reach rank %u: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`",
+                  ext_peer_rank(peer), cause);
+}
+
+static void choose_ucx(ext_peer *peer, const void *address)
+{
+    connect_ucx(peer, address);
+    peer->route = EXT_ROUTE_UCX;
+    ext_verbose(1, "rank %u is reached through UCX, because %s: active messages%s", ext_peer_rank(peer),
+                peer->same_host ? "osc_ext_shared_memory is 0" : "it is on another host",
+                ext_settings.ucx_rma == EXT_UCX_RMA_NEVER                        ? " only (osc_ext_ucx_rma is never)"
+                : ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext_ucx.has_rdma ? ", put and get"
+                : peer->same_host ? ", and put and get on allocated windows"
+                                  : " only, since no transport here has RDMA");
+}
+
+void ext_peer_connect_self(void)
+{
+    size_t size;
+    if (!ext_self->endpoint)
+        connect_ucx(ext_self, ext_ucx_address(&size));
+}
+
+static void advance(ext_peer *peer)
+{
+    size_t size;
+    const void *value = ext_lookup_poll(peer->lookup, &size);
+    if (!value)
+        return;
+    if (peer->card_read)
+        choose_ucx(peer, value);
+    else if (size == sizeof(card))
+        read_card(peer, value);
+    else
+        ext_fatal("rank %u runs another release of this component", ext_peer_rank(peer));
+    ext_lookup_end(peer->lookup);
+    peer->lookup = peer->route == EXT_ROUTE_UNKNOWN ? ext_lookup_start(peer->name, ADDRESS_KEY) : NULL;
+    if (!peer->lookup)
+        ext_list_remove(&peer->finding);
+}
+
+bool ext_peers_poll(void)
+{
+    EXT_LIST_FOREACH (node, &finding)
+        advance(EXT_CONTAINER(node, ext_peer, finding));
+    return !ext_list_empty(&finding);
+}
+
+/* A process that shares no window with this one any more is free to exit. */
+void ext_peer_lost(void *argument, const char *cause)
+{
+    ext_peer *peer = argument;
+    if (peer->links && !ext_finalizing())
+        ext_fatal("lost the connection to rank %u, which shares a window with this one: %s", ext_peer_rank(peer),
+                  cause);
+    peer->route = EXT_ROUTE_NONE;
+}
+
+void ext_peers_disconnect(void)
+{
+    EXT_MAP_FOREACH (slot, &peers) {
+        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
+        if (peer->endpoint)
+            ext_ucx_disconnect(peer->endpoint);
+        peer->endpoint = NULL;
+    }
+}
+
+void ext_peers_destroy(void (*each)(ext_peer *peer))
+{
+    EXT_MAP_FOREACH (slot, &peers) {
+        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
+        each(peer);
+        ext_lookup_end(peer->lookup);
+        ext_errands_destroy(&peer->errands);
+        ext_segment_close(&peer->mapped);
+        free(peer);
+    }
+    ext_map_clear(&peers);
+    ext_list_init(&finding);
+    ext_self = NULL;
+    card_published = address_published = false;
+}

@@ -1,0 +1,70 @@
+/* Other processes. A peer is set up once, at first need and without waiting, and then serves every window. */
+#ifndef EXT_TRANSPORT_PEER_H
+#define EXT_TRANSPORT_PEER_H
+
+#include "base/list.h"
+#include "transport/bootstrap.h"
+#include "transport/shm/errand.h"
+#include "transport/ucx/ucx.h"
+#include "transport/wire.h"
+
+enum ext_route {
+    EXT_ROUTE_UNKNOWN, /* its address is being looked up */
+    EXT_ROUTE_RING,
+    EXT_ROUTE_UCX,
+    EXT_ROUTE_NONE /* it could not start its transports, or has exited: messages to it are dropped */
+};
+
+typedef struct ext_peer {
+    ext_name name;
+    enum ext_route route;
+    bool same_host;
+    bool cma;             /* the kernel lets us attach to it */
+    ext_segment *segment; /* NULL unless it is on this host and we can map it */
+    ext_endpoint *endpoint;
+    unsigned links; /* windows' links to it */
+    bool unready;   /* scratch for MPI_Win_complete */
+
+    ext_list finding;
+    ext_lookup *lookup;
+    bool card_read;
+    ext_segment mapped;
+
+    /* The channel to it and from it. */
+    ext_list sending;                       /* listed while it has packets or errands */
+    struct ext_packet *first, *next, *last; /* the oldest unfinished, the oldest unsent and the newest packet */
+    uint32_t packets_made, packets_done;
+    uint32_t sent, received; /* the sequence numbers of UCX messages */
+    struct ext_early *early;
+    uint64_t known_head;
+    ext_errands errands;
+
+    uint64_t *layouts_sent; /* the serial of what it has in each slot */
+    ext_layout **layouts;   /* what it has put in our slots */
+    unsigned parked;        /* backlogs of its records */
+} ext_peer;
+
+extern ext_peer *ext_self;
+
+/* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
+int ext_peers_start(bool network, ext_ucx_handlers handlers);
+void ext_peers_disconnect(void);
+void ext_peers_destroy(void (*each)(ext_peer *peer));
+
+ext_peer *ext_peer_named(ext_name name);
+
+/* Advances the look-ups. Returns whether any is left. */
+bool ext_peers_poll(void);
+
+/* For UCX's atomics on this process's own memory. */
+void ext_peer_connect_self(void);
+
+/* The `lost` handler. */
+void ext_peer_lost(void *peer, const char *cause);
+
+static inline unsigned ext_peer_rank(const ext_peer *peer)
+{
+    return ext_name_parts(peer->name).vpid;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* The system calls behind cross-memory attach. */
+#include "transport/shm/cma.h"
+
+#include "base/report.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+#include <sys/uio.h>
+
+enum {
+    BLOCKS_PER_CALL = 1024,  /* IOV_MAX */
+    BYTES_PER_CALL = 1 << 30 /* a call moves less than 2 GiB */
+};
+
+void ext_cma_allow(void)
+{
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
+}
+
+static int copy_blocks(pid_t pid, const struct iovec *remote, size_t count, void *packed, size_t bytes, bool write)
+{
+    const struct iovec local = {packed, bytes};
+    const ssize_t moved = (write ? process_vm_writev : process_vm_readv)(pid, &local, 1, remote, count, 0);
+    if (moved < 0)
+        return errno;
+    return (size_t)moved == bytes ? 0 : EFAULT;
+}
+
+int ext_cma_probe(const ext_segment *segment)
+{
+    uint64_t word = 0;
+    const struct iovec remote = {(void *)(segment->card.address + offsetof(ext_header, probe)), sizeof word};
+    const int error = copy_blocks(segment->card.pid, &remote, 1, &word, sizeof word, false);
+    return error ? error : copy_blocks(segment->card.pid, &remote, 1, &word, sizeof word, true);
+}
+
+void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write)
+{
+    struct iovec blocks[BLOCKS_PER_CALL];
+    size_t count = 0, listed = 0, done = 0;
+
+    while (listed < bytes) {
+        const ext_run piece = ext_cursor_take(remote, ext_min(bytes - listed, BYTES_PER_CALL / 2));
+        for (uint64_t i = 0; i < piece.count; i++) {
+            blocks[count++] = (struct iovec){(void *)ext_run_block(&piece, i), piece.length};
+            listed += piece.length;
+            if (count < BLOCKS_PER_CALL && listed < bytes && listed - done < BYTES_PER_CALL / 2)
+                continue;
+            const int error =
+                copy_blocks(segment->card.pid, blocks, count, (char *)packed + done, listed - done, write);
+            if (error)
+                ext_fatal("cannot %s window memory at %p in process %d: %s", write ? "write" : "read",
+                          blocks[0].iov_base, segment->card.pid, strerror(error));
+            count = 0;
+            done = listed;
+        }
+    }
+}

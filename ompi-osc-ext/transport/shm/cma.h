@@ -1,0 +1,17 @@
+/* Cross-memory attach: the kernel copies to or from another process on this host. */
+#ifndef EXT_TRANSPORT_SHM_CMA_H
+#define EXT_TRANSPORT_SHM_CMA_H
+
+#include "data/cursor.h"
+#include "transport/shm/segment.h"
+
+/* Lets other processes of this user attach to this one, where Yama would let only ancestors. */
+void ext_cma_allow(void);
+
+/* 0 if the kernel lets us read and write the segment's owner, else an errno. */
+int ext_cma_probe(const ext_segment *segment);
+
+/* Copies between packed memory here and the cursor's next `bytes` in the segment's owner. */
+void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write);
+
+#endif

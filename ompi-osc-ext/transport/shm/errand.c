@@ -1,0 +1,238 @@
+/* The mailbox protocol. An origin takes the mailbox's `owner` lock, copies its batch in and sets OFFERED. Whoever
+ * moves the state on from there runs the batch: the target (to TAKEN, and DONE with the results in place) or, after a
+ * short wait, the origin (to WITHDRAWN). The target's next poll clears WITHDRAWN; until then origins don't offer. */
+#include "transport/shm/errand.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+#include "transport/shm/cma.h"
+
+#include <stdlib.h>
+
+enum { IDLE, OFFERED, TAKEN, DONE, WITHDRAWN };
+
+enum {
+    MOST_RUNS = 256,
+    MOST_BYTES = 24 * 1024,
+    MOST_RESULTS = 128,
+    FIRST_LINE = 64 - 8, /* the bytes that share the polled cache line */
+    PATIENCE_NS = 3000,  /* about one system call */
+    PATIENCE_PER_BLOCK_NS = 200,
+    MOST_PATIENCE_NS = 50000
+};
+
+/* Followed by its runs, its operand and room for its result, each padded to 8. One word's errand fills one line. */
+typedef struct {
+    ext_action action;
+    uint16_t run_count, bytes;
+} errand;
+
+struct ext_errand_result {
+    void *to;
+    uint32_t at, bytes;
+};
+
+typedef struct {
+    ext_run *runs;
+    char *operand, *result, *end;
+} errand_parts;
+
+static errand_parts parts_of(const errand *head, char *at)
+{
+    errand_parts parts = {.runs = (ext_run *)(at + sizeof *head)};
+    parts.operand = (char *)(parts.runs + head->run_count);
+    parts.result = parts.operand + ext_round_up(ext_operand_size(head->action, head->bytes), 8);
+    parts.end = parts.result + (ext_has_result(head->action) ? ext_round_up(head->bytes, 8) : 0);
+    return parts;
+}
+
+static void run_here(char *bytes, size_t size)
+{
+    const ext_exclusion exclusion = {.lock = &ext_own_segment.header->accumulate_lock};
+    for (char *at = bytes; at < bytes + size;) {
+        const errand *head = (const errand *)at;
+        const errand_parts parts = parts_of(head, at);
+        ext_cursor target;
+        ext_cursor_over(&target, parts.runs, head->run_count);
+        ext_apply(head->action, &target, parts.operand, parts.result, head->bytes, exclusion);
+        at = parts.end;
+    }
+}
+
+static void copy_by_cma(const ext_segment *owner, const errand *head, const ext_run *runs, void *packed, bool write)
+{
+    ext_cursor target;
+    ext_cursor_over(&target, runs, head->run_count);
+    ext_cma_copy(owner, &target, packed, head->bytes, write);
+}
+
+static void accumulate_by_cma(const ext_segment *owner, const errand *head, errand_parts parts)
+{
+    _Alignas(max_align_t) char values[MOST_BYTES];
+    ext_cursor copy = {.address = (uintptr_t)values};
+
+    ext_spin_lock(&owner->header->accumulate_lock);
+    copy_by_cma(owner, head, parts.runs, values, false);
+    ext_apply(head->action, &copy, parts.operand, parts.result, head->bytes, (ext_exclusion){0});
+    if (head->action.kind != EXT_FETCH || memcmp(values, parts.result, head->bytes) != 0)
+        copy_by_cma(owner, head, parts.runs, values, true);
+    ext_spin_unlock(&owner->header->accumulate_lock);
+}
+
+static void run_by_cma(ext_errands *batch, const ext_segment *owner)
+{
+    for (char *at = batch->bytes; at < batch->bytes + batch->size;) {
+        const errand *head = (const errand *)at;
+        const errand_parts parts = parts_of(head, at);
+        if (ext_is_atomic(head->action))
+            accumulate_by_cma(owner, head, parts);
+        else if (head->action.kind == EXT_PUT)
+            copy_by_cma(owner, head, parts.runs, parts.operand, true);
+        else
+            copy_by_cma(owner, head, parts.runs, parts.result, false);
+        at = parts.end;
+    }
+}
+
+int ext_errands_serve(void)
+{
+    int served = 0;
+    for (int i = 0; i < EXT_MAILBOXES; i++) {
+        ext_mailbox *box = &ext_own_segment.header->mailboxes[i];
+        unsigned state = atomic_load_explicit(&box->state, memory_order_relaxed);
+        if (state == OFFERED && atomic_compare_exchange_strong_explicit(&box->state, &state, TAKEN,
+                                                                        memory_order_acquire, memory_order_relaxed)) {
+            run_here(box->bytes, box->size);
+            atomic_store_explicit(&box->state, DONE, memory_order_release);
+            served++;
+        } else if (state == WITHDRAWN) {
+            atomic_compare_exchange_strong_explicit(&box->state, &state, IDLE, memory_order_relaxed,
+                                                    memory_order_relaxed);
+        }
+    }
+    return served;
+}
+
+static bool offer(const ext_errands *batch, ext_mailbox *box)
+{
+    if (atomic_load_explicit(&box->state, memory_order_relaxed) == WITHDRAWN)
+        return false;
+    if (batch->size > FIRST_LINE)
+        memcpy(box->bytes + FIRST_LINE, batch->bytes + FIRST_LINE, batch->size - FIRST_LINE);
+    memcpy(box->bytes, batch->bytes, FIRST_LINE);
+    box->size = (uint32_t)batch->size;
+    atomic_store_explicit(&box->state, OFFERED, memory_order_release);
+    ext_counters.messages++;
+
+    uint64_t deadline = 0;
+    for (unsigned turns = 0;; ext_spin_turn(&turns)) {
+        unsigned state = atomic_load_explicit(&box->state, memory_order_acquire);
+        if (state == DONE)
+            return true;
+        ext_errands_serve(); /* the target may be offering to us */
+        if (state != OFFERED || turns % 16 != 15)
+            continue;
+        const uint64_t now = ext_now_ns();
+        if (!deadline)
+            deadline = now + ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS);
+        if (now > deadline && atomic_compare_exchange_strong_explicit(&box->state, &state, WITHDRAWN,
+                                                                      memory_order_relaxed, memory_order_relaxed))
+            return false;
+    }
+}
+
+static ext_mailbox *take_mailbox(ext_header *header)
+{
+    for (int i = 0; i < EXT_MAILBOXES; i++)
+        if (!atomic_exchange_explicit(&header->mailboxes[i].owner, 1, memory_order_acquire))
+            return &header->mailboxes[i];
+    return NULL;
+}
+
+static void deliver_results(const ext_errands *batch, const char *from)
+{
+    for (size_t i = 0; i < batch->result_count; i++)
+        ext_copy(batch->results[i].to, from + batch->results[i].at, batch->results[i].bytes);
+}
+
+void ext_errands_run(ext_errands *batch, ext_segment *owner)
+{
+    if (!batch->size)
+        return;
+    ext_mailbox *box = take_mailbox(owner->header);
+    const bool served = box && offer(batch, box);
+    if (served)
+        deliver_results(batch, box->bytes);
+    if (box)
+        ext_spin_unlock(&box->owner);
+    if (!served) {
+        run_by_cma(batch, owner);
+        deliver_results(batch, batch->bytes);
+    }
+    batch->size = batch->result_count = batch->blocks = 0;
+}
+
+/* Lists the runs of as many of `bytes` as one errand holds, and returns how many bytes that is. */
+static size_t list_runs(errand *head, ext_run *runs, ext_span target, uint64_t position, size_t bytes)
+{
+    ext_cursor cursor;
+    size_t listed = 0;
+
+    ext_cursor_seek(&cursor, target, position);
+    for (head->run_count = 0; listed < bytes && head->run_count < MOST_RUNS; head->run_count++) {
+        const ext_run piece = ext_cursor_take(&cursor, bytes - listed);
+        runs[head->run_count] = piece;
+        listed += piece.length * piece.count;
+    }
+    return listed;
+}
+
+void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
+                     ext_span result, uint64_t bytes)
+{
+    if (!batch->bytes) {
+        batch->bytes = ext_zalloc(EXT_MAILBOX_SIZE);
+        batch->results = ext_alloc(MOST_RESULTS * sizeof *batch->results);
+    }
+    for (uint64_t position = 0; position < bytes;) {
+        ext_run runs[MOST_RUNS];
+        errand head = {.action = action};
+        const size_t wanted = ext_portion(action, bytes - position, MOST_BYTES);
+        /* Runs beyond the portion, if it ends before them, are never walked. */
+        const size_t portion = ext_portion(action, wanted, list_runs(&head, runs, target, position, wanted));
+        head.bytes = (uint16_t)portion;
+
+        const size_t size = (size_t)(parts_of(&head, batch->bytes).end - batch->bytes);
+        if (batch->size + size > EXT_MAILBOX_SIZE || batch->result_count == MOST_RESULTS)
+            ext_errands_run(batch, owner);
+        char *at = batch->bytes + batch->size;
+        const errand_parts parts = parts_of(&head, at);
+        memcpy(at, &head, sizeof head);
+        for (size_t i = 0; i < head.run_count; i++) {
+            parts.runs[i] = runs[i];
+            batch->blocks += runs[i].count;
+        }
+        if (parts.result != parts.operand)
+            ext_pack(operand, position, parts.operand, ext_operand_size(action, portion));
+        batch->size += size;
+
+        if (ext_has_result(action)) {
+            /* A scattered result passes through its own place in the batch. */
+            batch->results[batch->result_count++] =
+                (struct ext_errand_result){.to = result.layout ? parts.result : (void *)(result.address + position),
+                                           .at = (uint32_t)(parts.result - batch->bytes),
+                                           .bytes = (uint32_t)portion};
+            if (result.layout) {
+                ext_errands_run(batch, owner);
+                ext_unpack(result, position, parts.result, portion);
+            }
+        }
+        position += portion;
+    }
+}
+
+void ext_errands_destroy(ext_errands *batch)
+{
+    free(batch->bytes);
+    free(batch->results);
+}

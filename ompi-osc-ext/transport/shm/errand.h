@@ -1,0 +1,32 @@
+/* Errands are small or scattered accesses to memory of a process on this host that we can't map. They collect in a
+ * batch, which is offered in that process's mailbox. If it is polling, it runs them, which is faster than a system
+ * call. If it is not, the offer is withdrawn and they are run from here by cross-memory attach. */
+#ifndef EXT_TRANSPORT_SHM_ERRAND_H
+#define EXT_TRANSPORT_SHM_ERRAND_H
+
+#include "data/apply.h"
+#include "transport/shm/segment.h"
+
+/* The batch for one process. Zeroed, it is empty. */
+typedef struct {
+    char *bytes;
+    size_t size;
+    struct ext_errand_result *results;
+    size_t result_count;
+    uint64_t blocks; /* a measure of what cross-memory attach would cost */
+} ext_errands;
+
+/* Adds an operation, whose range is checked, to the batch, and runs the batch whenever it is full.
+ * The operand is copied at once. The result is written by ext_errands_run at the latest. */
+void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
+                     ext_span result, uint64_t bytes);
+
+/* On return the batch has taken effect. Never waits for a process that is outside MPI. */
+void ext_errands_run(ext_errands *batch, ext_segment *owner);
+
+void ext_errands_destroy(ext_errands *batch);
+
+/* Runs what others offer this process, and returns the number of batches. */
+int ext_errands_serve(void);
+
+#endif

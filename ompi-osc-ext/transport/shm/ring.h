@@ -1,0 +1,23 @@
+/* A process's inbox for packets from its host: one ring with many senders, so that polling and memory do not grow
+ * with the number of peers. */
+#ifndef EXT_TRANSPORT_SHM_RING_H
+#define EXT_TRANSPORT_SHM_RING_H
+
+#include "transport/shm/segment.h"
+
+#include <sys/uio.h>
+
+/* Copies a packet in two parts into another process's ring, or returns false if that is too full.
+ * `known_head` is the sender's cache of how far the owner has read. */
+bool ext_ring_send(ext_header *to, uint64_t *known_head, uint64_t sender, const struct iovec parts[2]);
+
+/* Hands the packets that are waiting in the own ring to `receive`, and returns their number. */
+int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t size));
+
+/* For the progress thread, with the lock held: announces a sleep. False if a packet is waiting. */
+bool ext_ring_arm(void);
+/* Without the lock: sleeps until a packet comes, ext_ring_wake is called or the time is over. */
+void ext_ring_sleep(int milliseconds);
+void ext_ring_wake(ext_header *header);
+
+#endif

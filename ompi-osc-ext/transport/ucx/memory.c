@@ -1,0 +1,112 @@
+/* UCX's memory handles and one-sided operations. */
+#include "transport/ucx/ucx.h"
+
+#include "base/compat.h"
+#include "base/report.h"
+
+#include <stdlib.h>
+#include <ucp/api/ucp.h>
+
+ext_registration *ext_ucx_register(void *address, size_t size)
+{
+    const ucp_mem_map_params_t parameters = {
+        .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS,
+        .address = address,
+        .length = size,
+        .flags = address ? 0 : UCP_MEM_MAP_ALLOCATE};
+    ucp_mem_attr_t attributes = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
+    ext_registration *registration = ext_zalloc(sizeof *registration);
+
+    if (ucp_mem_map(ext_ucx.context, &parameters, &registration->handle) != UCS_OK ||
+        ucp_mem_query(registration->handle, &attributes) != UCS_OK ||
+        ucp_rkey_pack(ext_ucx.context, registration->handle, &registration->key, &registration->key_size) != UCS_OK) {
+        ext_ucx_deregister(registration);
+        return NULL;
+    }
+    registration->address = attributes.address;
+    return registration;
+}
+
+void ext_ucx_deregister(ext_registration *registration)
+{
+    if (!registration)
+        return;
+    if (registration->key)
+        ucp_rkey_buffer_release(registration->key);
+    if (registration->handle)
+        ucp_mem_unmap(ext_ucx.context, registration->handle);
+    free(registration);
+}
+
+ext_key *ext_ucx_unpack(ext_endpoint *endpoint, const void *packed)
+{
+    ucp_rkey_h key = NULL;
+    return ucp_ep_rkey_unpack(endpoint, packed, &key) == UCS_OK ? key : NULL;
+}
+
+void ext_ucx_forget(ext_key *key)
+{
+    if (key)
+        ucp_rkey_destroy(key);
+}
+
+static void finish(ucs_status_t status, ext_completion *completion)
+{
+    if (status != UCS_OK && !ext_finalizing())
+        ext_fatal("a one-sided transfer failed in UCX: %s", ucs_status_string(status));
+    completion->done(completion);
+}
+
+static void completed(void *request, ucs_status_t status, void *completion)
+{
+    ucp_request_free(request);
+    finish(status, completion);
+}
+
+static ucp_request_param_t calling(ext_completion *completion)
+{
+    return (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                 .cb.send = completed,
+                                 .user_data = completion};
+}
+
+static void started(void *request, ext_completion *completion)
+{
+    if (!UCS_PTR_IS_PTR(request))
+        finish(UCS_PTR_STATUS(request), completion);
+}
+
+void ext_ucx_put(ext_endpoint *endpoint, ext_key *key, uint64_t address, const void *from, size_t size,
+                 ext_completion *completion)
+{
+    const ucp_request_param_t parameters = calling(completion);
+    started(ucp_put_nbx(endpoint, from, size, address, key, &parameters), completion);
+}
+
+void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size,
+                 ext_completion *completion)
+{
+    const ucp_request_param_t parameters = calling(completion);
+    started(ucp_get_nbx(endpoint, to, size, address, key, &parameters), completion);
+}
+
+void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion)
+{
+    const ucp_request_param_t parameters = calling(completion);
+    started(ucp_ep_flush_nbx(endpoint, &parameters), completion);
+}
+
+void ext_ucx_atomic(ext_endpoint *endpoint, ext_key *key, uint64_t address, enum ext_atomic op, const void *operand,
+                    void *result, size_t size, ext_completion *completion)
+{
+    static const ucp_atomic_op_t codes[] = {
+        [EXT_ATOMIC_ADD] = UCP_ATOMIC_OP_ADD,     [EXT_ATOMIC_SWAP] = UCP_ATOMIC_OP_SWAP,
+        [EXT_ATOMIC_CSWAP] = UCP_ATOMIC_OP_CSWAP, [EXT_ATOMIC_AND] = UCP_ATOMIC_OP_AND,
+        [EXT_ATOMIC_OR] = UCP_ATOMIC_OP_OR,       [EXT_ATOMIC_XOR] = UCP_ATOMIC_OP_XOR};
+    ucp_request_param_t parameters = calling(completion);
+
+    parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
+    parameters.datatype = ucp_dt_make_contig(size);
+    parameters.reply_buffer = result;
+    started(ucp_atomic_op_nbx(endpoint, codes[op], operand, 1, address, key, &parameters), completion);
+}

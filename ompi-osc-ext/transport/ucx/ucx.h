@@ -1,0 +1,80 @@
+/* All that the component asks of UCX. Only this folder includes UCX's headers. */
+#ifndef EXT_TRANSPORT_UCX_UCX_H
+#define EXT_TRANSPORT_UCX_UCX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct ucp_ep ext_endpoint;
+typedef struct ucp_rkey ext_key;
+
+/* ---- The worker and active messages (worker.c) ---- */
+
+typedef struct {
+    void (*receive)(const char *header, size_t header_size, const char *data, size_t size);
+    void (*lost)(void *peer, const char *cause);
+} ext_ucx_handlers;
+
+extern struct ext_ucx {
+    struct ucp_context *context; /* NULL until started */
+    struct ucp_worker *worker;
+    bool has_rdma; /* a network device does put, get and atomics without the target's processor */
+} ext_ucx;
+
+/* NULL, or why UCX can't be used. */
+const char *ext_ucx_start(ext_ucx_handlers handlers);
+void ext_ucx_stop(void);
+const void *ext_ucx_address(size_t *size);
+int ext_ucx_poll(void);
+
+/* `peer` is for the `lost` handler, which only peers on other hosts have. Returns NULL and sets `cause` on failure. */
+ext_endpoint *ext_ucx_connect(const void *address, bool same_host, void *peer, const char **cause);
+void ext_ucx_disconnect(ext_endpoint *endpoint);
+
+/* Returns NULL if the buffers are free again, else a handle for ext_ucx_sent. */
+void *ext_ucx_send(ext_endpoint *endpoint, const void *header, size_t header_size, const void *data, size_t size);
+/* Once true, the handle is gone. */
+bool ext_ucx_sent(void *handle);
+void ext_ucx_abandon(void *handle);
+
+/* For the progress thread, with the lock held: a descriptor to poll for events, or -1 if some are waiting. */
+int ext_ucx_arm(void);
+void ext_ucx_wake(void);
+
+/* ---- Memory handles, put, get and atomics (memory.c) ---- */
+
+typedef struct {
+    struct ucp_mem *handle;
+    char *address;
+    void *key; /* packed */
+    size_t key_size;
+} ext_registration;
+
+/* Registers memory or, if `address` is NULL, allocates it so that every transport can reach it. NULL on failure. */
+ext_registration *ext_ucx_register(void *address, size_t size);
+void ext_ucx_deregister(ext_registration *registration);
+
+/* NULL on failure. */
+ext_key *ext_ucx_unpack(ext_endpoint *endpoint, const void *packed);
+void ext_ucx_forget(ext_key *key);
+
+typedef struct ext_completion {
+    void (*done)(struct ext_completion *completion); /* may be called before the starting call returns */
+} ext_completion;
+
+/* A put is done when its buffer is free; a flush when all earlier puts are at the target. */
+void ext_ucx_put(ext_endpoint *endpoint, ext_key *key, uint64_t address, const void *from, size_t size,
+                 ext_completion *completion);
+void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size,
+                 ext_completion *completion);
+void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion);
+
+enum ext_atomic { EXT_ATOMIC_ADD, EXT_ATOMIC_SWAP, EXT_ATOMIC_CSWAP, EXT_ATOMIC_AND, EXT_ATOMIC_OR, EXT_ATOMIC_XOR };
+
+/* On a word of 4 or 8 bytes, whose old value lands in `result`. For CSWAP, `operand` is the expected value and
+ * `result` starts as the new one. */
+void ext_ucx_atomic(ext_endpoint *endpoint, ext_key *key, uint64_t address, enum ext_atomic op, const void *operand,
+                    void *result, size_t size, ext_completion *completion);
+
+#endif

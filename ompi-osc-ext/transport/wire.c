@@ -1,0 +1,69 @@
+/* Checks all that can be known about a record without looking at its window. */
+#include "transport/wire.h"
+
+static bool access_is_sound(const ext_message *message)
+{
+    const ext_access_body *access = &message->body.access;
+    const ext_action action = access->action;
+    const size_t bytes = message->head.value;
+
+    if (action.kind > EXT_FETCH || bytes > EXT_FRAGMENT_SIZE || access->bytes > INT64_MAX ||
+        access->position > access->bytes || bytes > access->bytes - access->position ||
+        message->head.data_size != ext_operand_size(action, bytes))
+        return false;
+    if (!ext_is_atomic(action))
+        return action.op == 0;
+    if (!ext_op_defined(action.op, action.element))
+        return false;
+    const size_t size = ext_elements[action.element].size;
+    if (action.op == EXT_CSWAP)
+        return bytes == size && !(message->head.flags & EXT_HAS_LAYOUT);
+    return bytes == size || bytes % size == 0;
+}
+
+static bool is_sound(const ext_message *message)
+{
+    const size_t data_size = message->head.data_size;
+
+    switch (message->head.type) {
+    case EXT_ACCESS:
+        return access_is_sound(message);
+    case EXT_RESULT:
+        return data_size == 0 || data_size == message->head.value;
+    case EXT_FAULT:
+        return message->head.value > EXT_NO_FAULT && message->head.value < EXT_FAULTS;
+    case EXT_SIGNAL:
+        if (message->head.round >= 32)
+            return false;
+        if (message->head.flags & EXT_HAS_VALUES)
+            return data_size == 2 * sizeof(uint64_t);
+        return data_size == 0 || data_size == sizeof(ext_descriptor);
+    case EXT_POST:
+        return data_size == 0 || data_size == sizeof(ext_descriptor);
+    case EXT_ANNOUNCE:
+        return data_size == sizeof(ext_descriptor);
+    case EXT_LAYOUT:
+        return message->head.value < EXT_LAYOUT_SLOTS && data_size % sizeof(ext_run) == 0;
+    default:
+        return true;
+    }
+}
+
+size_t ext_wire_decode(const char *bytes, size_t size, const char *detached, size_t detached_size, ext_message *message)
+{
+    if (size < sizeof(ext_record))
+        return 0;
+    memcpy(&message->head, bytes, sizeof(ext_record));
+    if (message->head.type >= EXT_RECORD_TYPES)
+        return 0;
+    const size_t body_size = ext_body_size(message->head.type);
+    const size_t data_at = sizeof(ext_record) + body_size;
+    const size_t end = data_at + (detached ? 0 : ext_round_up(message->head.data_size, 8));
+    if (end > size || (detached && detached_size != message->head.data_size))
+        return 0;
+    if (body_size)
+        memcpy(&message->body, bytes + sizeof(ext_record), body_size);
+    message->data = detached ? detached : bytes + data_at;
+    message->layout = NULL;
+    return is_sound(message) ? end : 0;
+}

@@ -1,0 +1,140 @@
+/* The messages that processes exchange. Each ordered pair of processes has one ordered stream of records, which
+ * travel in packets through the receiver's ring or as UCX active messages. All processes have the same byte order.
+ *
+ * A record is an ext_record, the body of its type, and `data_size` bytes padded to 8. The records that act on the
+ * receiver's window (LOCK to COMPLETE) take effect in the order sent: one that is early, because the window is not
+ * created, a fence or rebind is not reached or a lock is taken, is parked along with those behind it. */
+#ifndef EXT_TRANSPORT_WIRE_H
+#define EXT_TRANSPORT_WIRE_H
+
+#include "data/apply.h"
+
+enum {
+    EXT_PACKET_SIZE = 63 * 1024,
+    EXT_FRAGMENT_SIZE = 62 * 1024, /* the most data in a record */
+    EXT_LAYOUT_SLOTS = 256
+};
+
+/* The `count`-th window, from 1, on the communicators that share a group and a context id. */
+typedef struct {
+    uint64_t family, count;
+} ext_id;
+
+/* What tables file a window under. Count 0 stands for the family itself. */
+static inline uint64_t ext_id_key(ext_id id)
+{
+    return id.family + id.count * 0x9e3779b97f4a7c16U; /* families are odd, so keys are never 0 */
+}
+
+enum ext_domain {
+    EXT_DOMAIN_LOCK, /* accumulates hold the target process's accumulate lock */
+    EXT_DOMAIN_CPU,  /* they use CPU atomics where the element allows */
+    EXT_DOMAIN_NIC   /* they use UCX's atomics where the element allows */
+};
+
+/* What an origin needs to know about one rank's part of a window. */
+typedef struct {
+    uint64_t version; /* from 1; goes up, on all ranks alike, whenever the rest may change */
+    uint64_t address, size, disp_unit;
+    uint64_t memory;   /* in the rank's segment, or 0: the memory, or a dynamic window's table of regions */
+    uint64_t counters; /* in the rank's segment */
+    uint32_t counter_count;
+    uint32_t domain;
+} ext_descriptor;
+
+enum ext_record_type {
+    EXT_LOCK,     /* takes the window's lock; not answered, since what follows waits behind it */
+    EXT_UNLOCK,   /* releases it */
+    EXT_ACCESS,   /* a fragment of an operation: `value` bytes at the target; data is the operand */
+    EXT_ASK,      /* asks for an ANSWER, which thereby shows that all records before it have taken effect */
+    EXT_COMPLETE, /* ends the sender's access epoch */
+    EXT_ANSWER,   /* data is a UCX key, if one was wanted and is of use */
+    EXT_RESULT,   /* `value` bytes that the oldest unanswered ACCESS fetched; no data if it was refused */
+    EXT_FAULT,    /* an ACCESS was refused; `value` is the enum ext_fault */
+    EXT_POST,     /* data is the sender's descriptor, unless the receiver can map it */
+    EXT_SIGNAL,   /* round `round` of a barrier; `value` has the or of its flags so far */
+    EXT_ANNOUNCE, /* data is the descriptor of the window's only rank with memory */
+    EXT_BROKEN,   /* the sender's creation of the window failed */
+    EXT_LAYOUT,   /* data is runs of the layout in slot `value`; belongs to no window */
+    EXT_RECORD_TYPES
+};
+
+enum ext_record_flag {
+    EXT_EXCLUSIVE = 1,  /* LOCK, UNLOCK */
+    EXT_HAS_LAYOUT = 1, /* ACCESS: the target is laid out as in `slot` */
+    EXT_MAY_LEND = 2,   /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
+    EXT_GATED = 1,      /* ASK: waits for the gate, so that the answer describes the origin's version */
+    EXT_WANT_KEY = 2,   /* ASK, and its ANSWER */
+    EXT_ODD = 1,        /* SIGNAL: the parity of the barrier's number */
+    EXT_HAS_VALUES = 2, /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
+    EXT_FIRST = 1,      /* LAYOUT */
+    EXT_LAST = 2        /* LAYOUT */
+};
+
+enum ext_fault { EXT_NO_FAULT, EXT_FAULT_RANGE, EXT_FAULT_COUNTER, EXT_FAULT_STALE, EXT_FAULTS };
+
+typedef struct {
+    uint8_t type, flags;
+    uint16_t round;
+    uint32_t data_size;
+    int32_t rank; /* in the window, of the side that is the target; in SIGNAL, of the sender */
+    uint32_t value;
+    ext_id window;
+} ext_record;
+
+/* The low bits of the fence count and version that the target must have reached. */
+typedef struct {
+    uint32_t fences, version;
+} ext_gate;
+
+typedef struct {
+    ext_gate gate;
+    uint64_t after; /* the key of a window whose lock the sender must get first, or 0 */
+} ext_lock_body;
+
+typedef struct {
+    ext_gate gate;
+    int64_t displacement;
+    uint64_t bytes, position; /* of the whole operation, and of this fragment in it */
+    int32_t counter;          /* goes up after the last fragment; -1: none */
+    ext_action action;
+    uint8_t slot;
+} ext_access_body;
+
+typedef struct {
+    ext_descriptor descriptor;
+    uint64_t fences;
+} ext_answer_body;
+
+typedef union {
+    ext_lock_body lock;
+    ext_access_body access;
+    ext_gate ask;
+    ext_answer_body answer;
+    int64_t extent; /* LAYOUT */
+} ext_body;
+
+static inline size_t ext_body_size(unsigned type)
+{
+    static const uint8_t sizes[EXT_RECORD_TYPES] = {[EXT_LOCK] = sizeof(ext_lock_body),
+                                                    [EXT_ACCESS] = sizeof(ext_access_body),
+                                                    [EXT_ASK] = sizeof(ext_gate),
+                                                    [EXT_ANSWER] = sizeof(ext_answer_body),
+                                                    [EXT_LAYOUT] = sizeof(int64_t)};
+    return sizes[type];
+}
+
+/* A record as its handler sees it. */
+typedef struct {
+    ext_record head;
+    ext_body body;
+    const char *data;   /* at any alignment */
+    ext_layout *layout; /* of an ACCESS */
+} ext_message;
+
+/* Decodes the record that starts the `size` bytes at `bytes`, and returns how many it takes up, or 0 if it is
+ * malformed. If `detached` is not NULL, the record's data is the `detached_size` bytes there. */
+size_t ext_wire_decode(const char *bytes, size_t size, const char *detached, size_t detached_size,
+                       ext_message *message);
+
+#endif

@@ -1,0 +1,105 @@
+/* The directory is an ext_map in the segment, under a spin lock. A family's own key leads to its count. */
+#include "window/directory.h"
+
+#include "window/pool.h"
+
+enum { RETIRED_BIT = 1, FIRST_CAPACITY = 256 };
+
+static ext_map table;
+static ext_block storage;
+
+void ext_control_write(ext_control *control, const ext_descriptor *descriptor)
+{
+    atomic_store_explicit(&control->version, 0, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release);
+    control->descriptor = *descriptor;
+    atomic_store_explicit(&control->version, descriptor->version, memory_order_release);
+}
+
+bool ext_control_read(ext_control *control, uint64_t version, ext_descriptor *descriptor)
+{
+    const uint64_t found = atomic_load_explicit(&control->version, memory_order_acquire);
+    if (found < version)
+        return false;
+    *descriptor = control->descriptor;
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(&control->version, memory_order_relaxed) == found;
+}
+
+static uint64_t family_key(ext_id id)
+{
+    return ext_id_key((ext_id){.family = id.family});
+}
+
+/* Half full, the table still has room for the two keys of a window. */
+static int grow(ext_header *header)
+{
+    const size_t capacity = table.capacity ? 2 * table.capacity : FIRST_CAPACITY;
+    ext_block grown;
+    const int error = ext_pool_take_for("the directory of windows", capacity * sizeof(ext_slot), &grown);
+    if (error)
+        return error;
+    ext_map_move(&table, grown.address, capacity);
+    ext_spin_lock(&header->directory.lock);
+    header->directory.slots = ext_pool_reference(grown.address, grown.size);
+    header->directory.capacity = capacity;
+    ext_spin_unlock(&header->directory.lock);
+    ext_pool_give(&storage);
+    storage = grown;
+    return MPI_SUCCESS;
+}
+
+int ext_directory_add(ext_id id, uint64_t control)
+{
+    ext_header *header = ext_own_segment.header;
+    const int error = ext_map_full(&table) ? grow(header) : MPI_SUCCESS;
+    if (error)
+        return error;
+    ext_spin_lock(&header->directory.lock);
+    if (control)
+        ext_map_store(&table, ext_id_key(id), control);
+    ext_map_store(&table, family_key(id), id.count);
+    ext_spin_unlock(&header->directory.lock);
+    return MPI_SUCCESS;
+}
+
+void ext_directory_retire(ext_id id)
+{
+    ext_spin_lock(&ext_own_segment.header->directory.lock);
+    ext_map_slot(&table, ext_id_key(id))->value |= RETIRED_BIT;
+    ext_spin_unlock(&ext_own_segment.header->directory.lock);
+}
+
+void ext_directory_remove(ext_id id)
+{
+    ext_spin_lock(&ext_own_segment.header->directory.lock);
+    ext_map_erase(&table, ext_id_key(id));
+    ext_spin_unlock(&ext_own_segment.header->directory.lock);
+}
+
+void ext_directory_destroy(void)
+{
+    table = (ext_map){0};
+    storage = (ext_block){0};
+}
+
+enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control)
+{
+    ext_header *header = segment->header;
+    ext_view *view = NULL;
+    ext_map theirs = {0};
+
+    ext_spin_lock(&header->directory.lock);
+    theirs.capacity = header->directory.capacity;
+    if (theirs.capacity)
+        theirs.slots = ext_segment_map(segment, header->directory.slots, theirs.capacity * sizeof(ext_slot), &view);
+    const uint64_t entry = ext_map_get(&theirs, ext_id_key(id));
+    const uint64_t created = entry ? 0 : ext_map_get(&theirs, family_key(id));
+    ext_spin_unlock(&header->directory.lock);
+
+    ext_view_release(&view);
+    if (!entry)
+        return created >= id.count ? EXT_GONE : EXT_NOT_YET;
+    *control = ext_segment_map(segment, entry & ~(uint64_t)RETIRED_BIT, sizeof(ext_control), &view);
+    return entry & RETIRED_BIT ? EXT_RETIRED : EXT_LIVE;
+}

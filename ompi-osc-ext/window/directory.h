@@ -1,0 +1,35 @@
+/* What a process shows the others on its host about its windows: a table in its segment from window ids to control
+ * blocks. They read it without the owner's help. */
+#ifndef EXT_WINDOW_DIRECTORY_H
+#define EXT_WINDOW_DIRECTORY_H
+
+#include "transport/shm/segment.h"
+#include "transport/wire.h"
+#include "window/rwlock.h"
+
+typedef struct {
+    ext_rwlock lock;
+    _Atomic(uint64_t) fences; /* those that the owner has finished, with all the operations that they closed */
+    _Alignas(64) _Atomic(uint64_t) version; /* the descriptor's, or 0 while that is being written */
+    ext_descriptor descriptor;
+} ext_control;
+
+void ext_control_write(ext_control *control, const ext_descriptor *descriptor);
+
+/* False unless the control block has a descriptor of at least this version. */
+bool ext_control_read(ext_control *control, uint64_t version, ext_descriptor *descriptor);
+
+/* Says that the window is the newest of its family, and where its control block is (0: its creation failed).
+ * Returns an MPI error class. */
+int ext_directory_add(ext_id id, uint64_t control);
+/* Says that the window is freed, though its memory is still there. */
+void ext_directory_retire(ext_id id);
+void ext_directory_remove(ext_id id);
+void ext_directory_destroy(void);
+
+enum ext_presence { EXT_NOT_YET, EXT_LIVE, EXT_RETIRED, EXT_GONE };
+
+/* Looks in another process's directory. Sets `*control` for a live or retired window. */
+enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control);
+
+#endif

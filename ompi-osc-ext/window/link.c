@@ -1,0 +1,308 @@
+/* How an origin gets to know a target, and takes its lock. */
+#include "window/link.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+
+ext_list ext_stalled_links = EXT_LIST_EMPTY(ext_stalled_links);
+
+/* Stands for the control block of a target that has freed the window or failed to create it. */
+static ext_control vanished = {.fences = UINT64_MAX};
+
+static void file_link(ext_window *window, ext_link *link)
+{
+    uint32_t at = ext_link_home(window, link->rank);
+    while (window->links[at])
+        at = (at + 1) & window->link_mask;
+    window->links[at] = link;
+}
+
+static void grow_table(ext_window *window)
+{
+    ext_link **old = window->links;
+    const uint32_t old_size = window->link_mask + 1;
+
+    window->links = ext_zalloc(2 * (size_t)old_size * sizeof(ext_link *));
+    window->link_mask = 2 * old_size - 1;
+    for (uint32_t i = 0; i < old_size; i++)
+        if (old[i])
+            file_link(window, old[i]);
+    if (old != window->first_links)
+        free(old);
+}
+
+ext_link *ext_link_add(ext_window *window, int rank)
+{
+    ext_link *link = ext_alloc(sizeof *link);
+    *link = (ext_link){.rank = rank, .window = window, .peer = ext_peer_named(ext_window_name(window, rank))};
+    link->peer->links++;
+    if (4 * (uint64_t)++window->link_count > 3 * ((uint64_t)window->link_mask + 1))
+        grow_table(window);
+    file_link(window, link);
+    return link;
+}
+
+void ext_links_visit(ext_window *window, void (*each)(ext_link *link))
+{
+    for (uint32_t i = 0; i <= window->link_mask; i++)
+        if (window->links[i])
+            each(window->links[i]);
+}
+
+static void destroy_link(ext_link *link)
+{
+    link->peer->links--;
+    ext_list_remove(&link->stalled);
+    ext_view_release(&link->memory_view);
+    ext_view_release(&link->counters_view);
+    ext_ucx_forget(link->key);
+    free(link);
+}
+
+void ext_links_destroy(ext_window *window)
+{
+    ext_links_visit(window, destroy_link);
+    if (window->links != window->first_links)
+        free(window->links);
+}
+
+/* ---- What the origin knows ---- */
+
+bool ext_link_place(ext_link *link)
+{
+    const ext_window *window = link->window;
+    ext_peer *peer = link->peer;
+
+    if (link->placed || peer->route == EXT_ROUTE_UNKNOWN)
+        return link->placed;
+    if (peer == ext_self) {
+        link->control = ext_window_control(window);
+    } else if (peer->route == EXT_ROUTE_NONE) {
+        link->control = &vanished;
+    } else if (peer->route == EXT_ROUTE_RING || window->flavor == MPI_WIN_FLAVOR_SHARED) {
+        if (!peer->segment)
+            ext_fatal("a shared window needs the memory of rank %u, which cannot be mapped", ext_peer_rank(peer));
+        link->control = &vanished;
+        if (ext_directory_find(peer->segment, window->id, &link->control) == EXT_NOT_YET) {
+            link->control = NULL;
+            return false;
+        }
+    }
+    if (link->control) {
+        link->descriptor.version = 0; /* one that came by message has no mapping */
+        link->accumulate_lock = peer->segment ? &peer->segment->header->accumulate_lock : NULL;
+    }
+    link->placed = true;
+    return true;
+}
+
+static void drop_key(ext_link *link)
+{
+    ext_ucx_forget(link->key);
+    link->key = NULL;
+    link->key_known = false;
+}
+
+static void map_own_part(ext_link *link)
+{
+    ext_window *window = link->window;
+    link->base = window->flavor == MPI_WIN_FLAVOR_DYNAMIC ? NULL : (char *)window->own.address;
+    link->counters = window->counters.address;
+    drop_key(link);
+    if (window->own.domain == EXT_DOMAIN_NIC) {
+        ext_peer_connect_self();
+        link->key = ext_ucx_unpack(ext_self->endpoint, ext_window_registration(window, ext_self)->key);
+        link->key_known = true;
+    }
+}
+
+static void map_part(ext_link *link)
+{
+    const ext_window *window = link->window;
+    const ext_descriptor *part = &link->descriptor;
+    ext_segment *segment = link->peer->segment;
+
+    link->base = NULL;
+    if (window->common)
+        link->base = window->common + part->memory;
+    else if (part->memory && part->size)
+        link->base = ext_segment_map(segment, part->memory, part->size, &link->memory_view);
+    if (part->counter_count)
+        link->counters =
+            ext_segment_map(segment, part->counters, part->counter_count * sizeof(uint64_t), &link->counters_view);
+}
+
+/* A target that has freed the window locally may have used the control block again, so the directory is asked anew
+ * where that is possible. */
+static bool read_descriptor(ext_link *link)
+{
+    const ext_window *window = link->window;
+    ext_descriptor read = {.version = window->own.version, .disp_unit = 1};
+
+    if (link->control != &vanished && !ext_control_read(link->control, window->own.version, &read)) {
+        if (window->hints.of[EXT_HINT_NO_LOCKS] && link->peer != ext_self &&
+            ext_directory_find(link->peer->segment, window->id, &link->control) == EXT_GONE)
+            link->control = &vanished;
+        return false;
+    }
+    link->descriptor = read;
+    if (link->peer == ext_self) {
+        map_own_part(link);
+    } else {
+        ext_counters.descriptor_fetches++;
+        map_part(link);
+    }
+    return true;
+}
+
+bool ext_link_describe(ext_link *link)
+{
+    if (!ext_link_place(link))
+        return false;
+    if (ext_link_described(link))
+        return true;
+    if (link->control)
+        return read_descriptor(link);
+    ext_link_seek_confirmation(link);
+    return false;
+}
+
+void ext_link_learn(ext_link *link, const void *descriptor)
+{
+    ext_descriptor learnt;
+    memcpy(&learnt, descriptor, sizeof learnt);
+    /* While UCX still uses the old key, the descriptor is left to be asked for again. */
+    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->pending))
+        return;
+    drop_key(link);
+    link->descriptor = learnt;
+}
+
+bool ext_link_wants_key(const ext_link *link)
+{
+    const int flavor = link->window->flavor;
+    if (link->control || flavor == MPI_WIN_FLAVOR_DYNAMIC || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER ||
+        (link->key_known && ext_link_described(link)))
+        return false;
+    return ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext_ucx.has_rdma ||
+           (link->peer->same_host && flavor == MPI_WIN_FLAVOR_ALLOCATE) || link->descriptor.domain == EXT_DOMAIN_NIC;
+}
+
+void ext_link_ask(ext_link *link, unsigned flags)
+{
+    ext_record head = ext_link_record(link, EXT_ASK);
+    const ext_gate gate = ext_window_gate(link->window);
+
+    head.flags = (uint8_t)flags;
+    ext_channel_append(link->peer, &head, &gate);
+    link->asked++;
+    link->unconfirmed = link->unchecked = false;
+    ext_link_mark_busy(link);
+}
+
+void ext_link_seek_confirmation(ext_link *link)
+{
+    if (link->asked != link->answered)
+        return;
+    ext_counters.descriptor_fetches += !ext_link_described(link);
+    ext_link_ask(link, EXT_GATED | (ext_link_wants_key(link) ? EXT_WANT_KEY : 0));
+    ext_channel_send(link->peer);
+}
+
+void ext_link_answered(ext_link *link, const ext_message *answer)
+{
+    const ext_answer_body *body = &answer->body.answer;
+
+    if (link->asked == link->answered)
+        return;
+    link->answered++;
+    if (link->lock == EXT_LOCK_SENT && ext_reached(link->answered, link->granted_by))
+        link->lock = EXT_LOCK_HELD;
+    if (body->fences > link->fences)
+        link->fences = body->fences;
+    ext_link_learn(link, &body->descriptor);
+    if (answer->head.flags & EXT_WANT_KEY && !link->key_known && link->descriptor.version == body->descriptor.version) {
+        link->key = answer->head.data_size ? ext_ucx_unpack(link->peer->endpoint, answer->data) : NULL;
+        link->key_known = true;
+    }
+}
+
+/* ---- Locks ---- */
+
+static bool predecessor_waits(const ext_link *link)
+{
+    const ext_window *window = link->after_key ? ext_window_find(link->after_key) : NULL;
+    return window && !window->broken && ext_link_find(window, link->after_rank)->lock == EXT_LOCK_WANTED;
+}
+
+static void send_lock(ext_link *link)
+{
+    ext_record head = ext_link_record(link, EXT_LOCK);
+    const ext_lock_body body = {.gate = ext_window_gate(link->window), .after = link->after_key};
+
+    head.flags = link->exclusive ? EXT_EXCLUSIVE : 0;
+    ext_channel_append(link->peer, &head, &body);
+    link->lock = EXT_LOCK_SENT;
+    link->granted_by = link->asked + 1;
+    link->unconfirmed = true;
+    ext_link_mark_busy(link);
+}
+
+static bool take_lock(ext_link *link)
+{
+    if (!ext_link_place(link) || predecessor_waits(link))
+        return false;
+    if (!link->control)
+        send_lock(link);
+    else if (link->control == &vanished)
+        link->lock = EXT_LOCK_ASSERTED;
+    else if (ext_link_passed(link) && ext_rwlock_try(&link->control->lock, link->exclusive, &link->attempt))
+        link->lock = EXT_LOCK_HELD;
+    return link->lock != EXT_LOCK_WANTED;
+}
+
+void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext_link *after)
+{
+    ext_list_add(&link->window->in_epoch, &link->in_epoch);
+    link->lock = asserted ? EXT_LOCK_ASSERTED : EXT_LOCK_WANTED;
+    link->exclusive = exclusive;
+    link->attempt = (ext_attempt){0};
+    link->after_key = after ? ext_id_key(after->window->id) : 0;
+    link->after_rank = after ? after->rank : 0;
+    if (!asserted && !take_lock(link)) {
+        ext_list_add(&ext_stalled_links, &link->stalled);
+        ext_link_mark_busy(link);
+    }
+}
+
+void ext_link_join_lock_all(ext_link *link)
+{
+    const ext_window *combined = link->window->locked_with;
+    const ext_link *previous = NULL;
+
+    if (!combined || link->window->unchecked) {
+        ext_link_want_lock(link, false, link->window->unchecked, NULL);
+        return;
+    }
+    for (int i = 0; i < combined->partner_count; i++) {
+        ext_window *member = combined->partners[i];
+        const int rank = member->locked_with == combined ? ext_window_rank_of(member, link->peer->name) : -1;
+        if (rank < 0)
+            continue;
+        ext_link *next = ext_link_to(member, rank);
+        if (next->lock == EXT_UNLOCKED)
+            ext_link_want_lock(next, false, false, previous);
+        previous = next;
+    }
+}
+
+bool ext_link_open(ext_link *link)
+{
+    if (link->lock == EXT_LOCK_WANTED)
+        return take_lock(link);
+    if (link->window->access == EXT_IN_START && !link->window->unchecked && !link->posts)
+        return false;
+    return ext_link_place(link);
+}

@@ -1,0 +1,164 @@
+/* A link is what an origin holds about one target of one window. It is made at first touch and lives as long as the
+ * window. Nothing here waits: each step says whether it could be taken, and is tried again later if not. */
+#ifndef EXT_WINDOW_LINK_H
+#define EXT_WINDOW_LINK_H
+
+#include "window/window.h"
+
+enum ext_lock_state {
+    EXT_UNLOCKED,
+    EXT_LOCK_WANTED,
+    EXT_LOCK_SENT, /* to a target on another host, where what follows waits behind it */
+    EXT_LOCK_HELD,
+    EXT_LOCK_ASSERTED /* MPI_MODE_NOCHECK: nothing to take or release */
+};
+
+struct ext_link {
+    /* What the fast paths read. */
+    int rank;
+    uint8_t lock; /* enum ext_lock_state */
+    bool exclusive;
+    bool placed;    /* `control` is settled */
+    bool loaded;    /* MPI_Win_shared_query has given out its memory, which is another rank's */
+    uint64_t epoch; /* equals the window's while an operation is just a load or store at `base` */
+    char *base;     /* the memory as mapped here, or NULL */
+    /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
+    ext_descriptor descriptor;
+    ext_spin *accumulate_lock;
+    _Atomic(uint64_t) *counters;
+    ext_list busy;
+
+    ext_window *window;
+    ext_peer *peer;
+    ext_control *control; /* NULL for a target that only messages reach */
+    ext_view *memory_view, *counters_view;
+    ext_key *key;
+    uint64_t fences;   /* that the target is known to have finished */
+    uint64_t detaches; /* of the region tree, when the region was found */
+
+    ext_list in_epoch, stalled;
+    ext_attempt attempt;
+    uint64_t after_key; /* with `after_rank`, the link whose lock comes before this one's, or 0 */
+    int after_rank;
+    uint32_t granted_by; /* the answer that shows a sent lock to be held */
+    uint32_t posts;      /* received and not yet matched by MPI_Win_complete */
+
+    /* Operations: the last of a circular list each, and counts of those that have joined and left it. */
+    struct ext_op *queue, *fetches;
+    uint32_t queued, started, fetches_sent, fetches_done;
+    uint32_t asked, answered;
+    uint32_t fetching;    /* bytes of results under way */
+    uint32_t speculative; /* bytes sent that the target may have had to park */
+    uint32_t pending;     /* transfers that still use the origin's buffers, and UCX flushes */
+    uint16_t borrowing;   /* gets whose result may be sent straight from the target's memory */
+    uint16_t quiescing;   /* threads that wait for `pending` to reach 0 */
+    uint8_t error;        /* the class that the next synchronisation returns */
+    bool unconfirmed : 1; /* messages have gone out since the last ASK */
+    bool unchecked : 1;   /* among them operations that only the target can check */
+    bool unflushed : 1;   /* UCX puts have */
+    bool has_errands : 1;
+    bool key_known : 1; /* `key` is what the target has for this version, even if NULL */
+};
+
+/* Links with queued operations or a wanted lock. Progress tries them again. */
+extern ext_list ext_stalled_links;
+
+static inline uint32_t ext_link_home(const ext_window *window, int rank)
+{
+    return (uint32_t)((uint64_t)rank * 0x9e3779b97f4a7c15U >> 40) & window->link_mask;
+}
+
+/* NULL if the window has not touched the rank. */
+EXT_INLINE ext_link *ext_link_find(const ext_window *window, int rank)
+{
+    for (uint32_t at = ext_link_home(window, rank);; at = (at + 1) & window->link_mask) {
+        ext_link *link = window->links[at];
+        if (EXT_LIKELY(!link || link->rank == rank))
+            return link;
+    }
+}
+
+ext_link *ext_link_add(ext_window *window, int rank);
+
+static inline ext_link *ext_link_to(ext_window *window, int rank)
+{
+    ext_link *link = ext_link_find(window, rank);
+    return link ? link : ext_link_add(window, rank);
+}
+
+void ext_links_visit(ext_window *window, void (*each)(ext_link *link));
+void ext_links_destroy(ext_window *window);
+
+static inline void ext_link_mark_busy(ext_link *link)
+{
+    ext_list_add(&link->window->busy, &link->busy);
+}
+
+static inline ext_record ext_link_record(const ext_link *link, enum ext_record_type type)
+{
+    return ext_window_record(link->window, type, link->rank);
+}
+
+/* ---- What the origin knows ---- */
+
+/* Finds out whether the target is on this host and, if it is, its control block. */
+bool ext_link_place(ext_link *link);
+
+static inline bool ext_link_described(const ext_link *link)
+{
+    return link->descriptor.version >= link->window->own.version;
+}
+
+/* Gets the descriptor that goes with this rank's version: by reading it, or by asking for it. */
+bool ext_link_describe(ext_link *link);
+
+/* Takes a descriptor that came in a message. */
+void ext_link_learn(ext_link *link, const void *descriptor);
+
+/* Whether the target has finished the fence that this rank's accesses must follow. */
+static inline bool ext_link_passed(ext_link *link)
+{
+    const ext_window *window = link->window;
+    if (!window->gated || link->fences >= window->fences)
+        return true;
+    if (link->control)
+        link->fences = atomic_load_explicit(&link->control->fences, memory_order_acquire);
+    return link->fences >= window->fences;
+}
+
+/* For a link that is open and has passed: until the epoch changes, lets operations be plain loads and stores. */
+static inline void ext_link_allow_fast_paths(ext_link *link)
+{
+    const ext_window *window = link->window;
+    if (link->base && !window->regions && link->descriptor.version == window->own.version &&
+        link->descriptor.domain != EXT_DOMAIN_NIC)
+        link->epoch = window->epoch;
+}
+
+/* Whether what is sent now would take effect on arrival. */
+static inline bool ext_link_confirmed(ext_link *link)
+{
+    return ext_link_described(link) && link->lock != EXT_LOCK_SENT && ext_link_passed(link);
+}
+
+/* Whether UCX's put and get may come to reach the target. */
+bool ext_link_wants_key(const ext_link *link);
+
+/* Appends an ASK. */
+void ext_link_ask(ext_link *link, unsigned flags);
+/* Sends an ASK whose answer confirms the link, unless an answer is under way. */
+void ext_link_seek_confirmation(ext_link *link);
+void ext_link_answered(ext_link *link, const ext_message *answer);
+
+/* ---- Locks ---- */
+
+/* Starts to take the target's lock, once `after`, unless NULL, has its own. */
+void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext_link *after);
+
+/* Under lock_all, the first touch of a target starts to take its lock: in all members, if through a combined handle. */
+void ext_link_join_lock_all(ext_link *link);
+
+/* Whether operations may start, as far as the lock and MPI_Win_post go. */
+bool ext_link_open(ext_link *link);
+
+#endif

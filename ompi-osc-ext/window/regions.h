@@ -1,0 +1,42 @@
+/* The memory attached to a dynamic window: a search tree in the owner's segment, which origins on its host read
+ * themselves. */
+#ifndef EXT_WINDOW_REGIONS_H
+#define EXT_WINDOW_REGIONS_H
+
+#include "data/cursor.h"
+#include "transport/shm/segment.h"
+#include "window/pool.h"
+
+typedef struct {
+    uint64_t start, end;
+    uint64_t reference;   /* if it lies in the owner's segment, else 0 */
+    uint32_t children[2]; /* indices of nodes; 0 is none */
+} ext_region;
+
+/* The part that origins see. */
+typedef struct {
+    ext_spin lock;
+    uint32_t root, capacity;
+    uint64_t nodes;             /* a reference */
+    _Atomic(uint64_t) detaches; /* while this stands still, a region that an origin has found is still there */
+} ext_region_tree;
+
+/* The owner's. */
+typedef struct {
+    ext_block tree, nodes;
+    uint32_t used, recycled;
+    ext_map empty; /* how often each address is attached with size 0 */
+} ext_regions;
+
+/* These return an MPI error class. */
+int ext_regions_create(ext_regions **regions);
+int ext_regions_attach(ext_regions *regions, void *base, size_t size);
+int ext_regions_detach(ext_regions *regions, const void *base);
+void ext_regions_destroy(ext_regions *regions);
+
+/* Whether the packed bytes from `position` to `end` of an access of `bytes` in all are attached. If one region holds
+ * all of the access, that is copied to `*holder`, else `*holder` is empty. Others than the owner hold the lock. */
+bool ext_regions_hold(const ext_region_tree *tree, const ext_region *nodes, ext_span access, uint64_t bytes,
+                      uint64_t position, uint64_t end, ext_region *holder);
+
+#endif

@@ -1,0 +1,207 @@
+/* The table of windows, and the memory and descriptor of this rank's part of each. */
+#include "window/window.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What is left of a locally freed window while peers on this host may still query it and load from it. */
+typedef struct {
+    ext_list node;
+    ext_id id;
+    const ext_family *family;
+    int neighbours_done;
+    ext_block control, memory, counters;
+} remains;
+
+static ext_map windows;
+static ext_list retired = EXT_LIST_EMPTY(retired);
+
+static void give_blocks(remains *left)
+{
+    if (left->control.address)
+        ext_directory_remove(left->id);
+    ext_pool_give(&left->control);
+    ext_pool_give(&left->memory);
+    ext_pool_give(&left->counters);
+}
+
+static bool has_freed(ext_peer *peer, ext_id id)
+{
+    ext_control *control;
+    if (peer->route == EXT_ROUTE_UNKNOWN)
+        return false;
+    return !peer->segment || ext_directory_find(peer->segment, id, &control) >= EXT_RETIRED;
+}
+
+/* Looks at more remains than a creation can add, so they keep up with the slowest neighbour. */
+static void reclaim(void)
+{
+    for (int tries = 0; tries < 3 && !ext_list_empty(&retired); tries++) {
+        remains *left = EXT_CONTAINER(retired.next, remains, node);
+        const ext_family *family = left->family;
+        while (left->neighbours_done < family->neighbour_count &&
+               has_freed(ext_peer_named(family->neighbours[left->neighbours_done]), left->id))
+            left->neighbours_done++;
+        ext_list_remove(&left->node);
+        if (left->neighbours_done < family->neighbour_count) {
+            ext_list_add(&retired, &left->node);
+            ext_peers_poll();
+            continue;
+        }
+        give_blocks(left);
+        free(left);
+    }
+}
+
+ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints)
+{
+    ext_window *window = ext_alloc(sizeof *window);
+    *window = (ext_window){.links = window->first_links,
+                           .link_mask = EXT_LENGTH(window->first_links) - 1,
+                           .epoch = 1,
+                           .flavor = (uint8_t)flavor,
+                           .hints = *hints,
+                           .rank = handle->w_group->grp_my_rank,
+                           .ranks = handle->w_group->grp_proc_count,
+                           .handle = handle,
+                           .family = family,
+                           .id = {family->hash, ++family->created}};
+    ext_list_init(&window->busy);
+    ext_list_init(&window->in_epoch);
+    reclaim();
+    return window;
+}
+
+size_t ext_window_alignment(const ext_window *window)
+{
+    const uint32_t *hints = window->hints.of;
+    return ext_max(hints[EXT_HINT_ALIGNMENT], hints[EXT_HINT_NONCONTIGUOUS] ? (size_t)getpagesize() : 0);
+}
+
+int ext_window_allocate(ext_window *window, size_t size)
+{
+    const bool in_segment = ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED;
+    const size_t alignment = ext_window_alignment(window);
+    const int error =
+        size ? ext_pool_take(in_segment ? EXT_FROM_SEGMENT : EXT_FROM_UCX, size, alignment, true, &window->memory) : 0;
+    if (error)
+        return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes %s for a window: %s", size,
+                         ext_settings.shared_memory ? "of /dev/shm" : "of memory", strerror(error));
+    return MPI_SUCCESS;
+}
+
+int ext_window_set_counters(ext_window *window, uint32_t count)
+{
+    ext_pool_give(&window->counters);
+    const int error = count ? ext_pool_take_for("counters", count * sizeof(uint64_t), &window->counters) : MPI_SUCCESS;
+    window->own.counter_count = window->hints.of[EXT_HINT_COUNTERS] = error ? 0 : count;
+    window->own.counters =
+        window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;
+    return error;
+}
+
+int ext_window_enter(ext_window *window)
+{
+    int error = ext_pool_take_for("a window's control block", sizeof(ext_control), &window->control);
+    if (!error)
+        error = ext_directory_add(window->id, ext_pool_reference(window->control.address, sizeof(ext_control)));
+    if (!error)
+        ext_map_set(&windows, ext_id_key(window->id), (uintptr_t)window);
+    return error;
+}
+
+/* `remote`: for an origin on another host. On this host, UCX reaches memory of its own directly. */
+static const ext_registration *registration_for(ext_window *window, bool remote)
+{
+    void *base = (void *)window->own.address;
+    const bool any_memory = ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext_ucx.has_rdma;
+
+    if (!ext_ucx.worker || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER || !window->own.size || (remote && !any_memory))
+        return NULL;
+    const ext_registration *pooled = ext_pool_registration(base, window->own.size, any_memory);
+    if (pooled || !any_memory)
+        return pooled;
+    if (!window->registration)
+        window->registration = ext_ucx_register(base, window->own.size);
+    return window->registration;
+}
+
+const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin)
+{
+    return registration_for(window, !origin->same_host);
+}
+
+/* All origins must exclude each other in one way. One that goes through cross-memory attach has only the lock, and
+ * one that maps the memory has the processor, which is not coherent with a network device. */
+static enum ext_domain choose_domain(ext_window *window)
+{
+    const bool host_origins =
+        window->family->neighbour_count && (ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED);
+    const bool mapped = window->flavor == MPI_WIN_FLAVOR_SHARED ||
+                        (window->flavor != MPI_WIN_FLAVOR_DYNAMIC && window->own.memory != 0);
+
+    if (!window->atomics)
+        return EXT_DOMAIN_LOCK;
+    if (host_origins)
+        return mapped ? EXT_DOMAIN_CPU : EXT_DOMAIN_LOCK;
+    return window->ranks > 1 && registration_for(window, window->family->spans_hosts) ? EXT_DOMAIN_NIC : EXT_DOMAIN_CPU;
+}
+
+void ext_window_describe(ext_window *window)
+{
+    window->atomics = ext_hints_allow_atomics(&window->hints);
+    window->own.domain = choose_domain(window);
+    window->own.version++;
+    window->epoch++;
+    window->announced = false;
+    ext_control_write(ext_window_control(window), &window->own);
+}
+
+ext_window *ext_window_find(uint64_t key)
+{
+    return ext_map_pointer(&windows, key);
+}
+
+bool ext_window_was_created(ext_id id)
+{
+    const ext_family *family = ext_family_find(id.family);
+    return family && family->created >= id.count;
+}
+
+void ext_window_destroy(ext_window *window, bool peers_done)
+{
+    remains left = {.id = window->id,
+                    .family = window->family,
+                    .control = window->control,
+                    .memory = window->memory,
+                    .counters = window->counters};
+
+    ext_map_erase(&windows, ext_id_key(window->id));
+    if (peers_done || !window->family->neighbour_count) {
+        give_blocks(&left);
+    } else {
+        remains *kept = memcpy(ext_alloc(sizeof left), &left, sizeof left);
+        ext_directory_retire(window->id);
+        ext_list_add(&retired, &kept->node);
+    }
+    ext_regions_destroy(window->regions);
+    ext_ucx_deregister(window->registration);
+    ext_mirrors_destroy(window->mirrors);
+    ext_view_release(&window->common_view);
+    free(window->partners);
+    free(window);
+}
+
+void ext_windows_stop(void)
+{
+    EXT_LIST_FOREACH (node, &retired)
+        free(EXT_CONTAINER(node, remains, node));
+    ext_list_init(&retired);
+    ext_map_clear(&windows);
+    ext_directory_destroy();
+    ext_pool_destroy();
+    ext_families_stop();
+}

@@ -1,0 +1,153 @@
+/* A window at one rank: an entry in a table, with nothing in it for the ranks that it has not touched. */
+#ifndef EXT_WINDOW_WINDOW_H
+#define EXT_WINDOW_WINDOW_H
+
+#include "transport/channel.h"
+#include "window/directory.h"
+#include "window/family.h"
+#include "window/hints.h"
+#include "window/mirror.h"
+#include "window/regions.h"
+
+/* The flavour of a combined handle, beside MPI's four. */
+enum { EXT_FLAVOR_COMBINED = 0 };
+
+enum ext_access {
+    EXT_NO_EPOCH,
+    EXT_AFTER_FENCE, /* an operation would open a fence epoch */
+    EXT_IN_FENCE,
+    EXT_IN_START,
+    EXT_IN_LOCK,
+    EXT_IN_LOCK_ALL
+};
+
+typedef struct ext_link ext_link;
+
+typedef struct ext_window {
+    ompi_osc_base_module_t module;
+
+    /* What the fast paths read. */
+    ext_link **links; /* an open-addressed table by rank */
+    uint32_t link_mask, link_count;
+    uint64_t epoch; /* goes up whenever links must be checked anew before a load or store */
+    uint8_t access; /* enum ext_access */
+    uint8_t flavor;
+    bool atomics; /* the hints allow hardware atomics */
+    bool broken;  /* its creation failed on some rank */
+    ext_hints hints;
+    int rank, ranks;
+
+    ompi_win_t *handle;
+    ext_family *family;
+    ext_id id;
+
+    /* This rank's part. */
+    ext_descriptor own;
+    ext_block control, memory, counters;
+    ext_regions *regions;
+    ext_registration *registration; /* of memory that is not the pool's */
+    ext_mirror *mirrors;
+    char *common; /* the start of a contiguous shared window, whose descriptors have offsets from it */
+    ext_view *common_view;
+
+    /* Synchronisation. */
+    ext_list busy;     /* links with something to complete */
+    ext_list in_epoch; /* links that are locked, or are targets of MPI_Win_start */
+    uint64_t fences;   /* finished here */
+    bool gated;        /* a target may not have finished the last fence, and must before it is accessed */
+    bool unchecked;    /* the open lock_all or start has MPI_MODE_NOCHECK */
+    bool exposed;      /* between post and wait */
+    bool loads_others; /* MPI_Win_shared_query has given out another rank's memory */
+    bool ever_locked;
+    bool signal_parity; /* of the next barrier */
+    bool announced;     /* a barrier has carried the present descriptor */
+    int missing_completes;
+    uint32_t signals[2], signal_flags[2]; /* by parity: the rounds that have arrived, and the or of their flags */
+    int fortran_index;                    /* while a refused MPI_Win_free has hidden it from the core, else 0 */
+    struct ext_gathering *gathering;      /* during a creation that communicates */
+    struct ext_window *locked_with;       /* the combined handle through which the open lock_all came */
+
+    /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
+    struct ext_window **partners;
+    int partner_count;
+
+    ext_link *first_links[4];
+} ext_window;
+
+static inline ext_window *ext_window_of(const ompi_win_t *handle)
+{
+    return (ext_window *)handle->w_osc_module;
+}
+
+static inline ext_control *ext_window_control(const ext_window *window)
+{
+    return window->control.address;
+}
+
+static inline bool ext_window_passive(const ext_window *window)
+{
+    return window->access >= EXT_IN_LOCK;
+}
+
+static inline ext_name ext_window_name(const ext_window *window, int rank)
+{
+    return ext_group_name(window->handle->w_group, rank);
+}
+
+/* -1 for a process that is not in the window's group. */
+static inline int ext_window_rank_of(const ext_window *window, ext_name name)
+{
+    return ext_family_rank(window->family, window->handle->w_group, name);
+}
+
+/* What a target must have reached before this rank's next operation takes effect. */
+static inline ext_gate ext_window_gate(const ext_window *window)
+{
+    return (ext_gate){.fences = (uint32_t)window->fences - !window->gated, .version = (uint32_t)window->own.version};
+}
+
+static inline ext_record ext_window_record(const ext_window *window, enum ext_record_type type, int rank)
+{
+    return (ext_record){.type = type, .rank = rank, .window = window->id};
+}
+
+#define EXT_ALL_PARTS ((ext_part){.size = SIZE_MAX})
+
+static inline void ext_window_publish(const ext_window *window, ext_part part)
+{
+    if (EXT_UNLIKELY(window->mirrors))
+        ext_mirror_publish(window->mirrors, part);
+}
+
+static inline void ext_window_refresh(const ext_window *window, ext_part part)
+{
+    if (EXT_UNLIKELY(window->mirrors))
+        ext_mirror_refresh(window->mirrors, part);
+}
+
+/* A window with the next id of its family and no memory, which nobody can find yet. */
+ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints);
+
+size_t ext_window_alignment(const ext_window *window);
+
+/* These return an MPI error class. */
+int ext_window_allocate(ext_window *window, size_t size);
+int ext_window_set_counters(ext_window *window, uint32_t count);
+/* Enters the window in the table and the directory. */
+int ext_window_enter(ext_window *window);
+
+/* Publishes `own` as the next version of this rank's descriptor, with the atomicity domain that suits it. */
+void ext_window_describe(ext_window *window);
+
+/* The key with which UCX's put, get and atomics reach this rank's part from `origin`; NULL if they'd be no use. */
+const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin);
+
+/* NULL for a window that is freed or not yet created. */
+ext_window *ext_window_find(uint64_t key);
+bool ext_window_was_created(ext_id id);
+
+/* After its links are gone. If `peers_done` is false, memory that they may still load from is kept until they are. */
+void ext_window_destroy(ext_window *window, bool peers_done);
+void ext_windows_stop(void);
+
+#endif
