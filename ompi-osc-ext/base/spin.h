@@ -29,9 +29,14 @@ static inline void ext_spin_turn(unsigned *turns)
 
 void ext_spin_contend(ext_spin *lock);
 
+static inline _Bool ext_spin_try(ext_spin *lock)
+{
+    return !atomic_exchange_explicit(lock, 1, memory_order_acquire);
+}
+
 static inline void ext_spin_lock(ext_spin *lock)
 {
-    if (EXT_UNLIKELY(atomic_exchange_explicit(lock, 1, memory_order_acquire)))
+    if (EXT_UNLIKELY(!ext_spin_try(lock)))
         ext_spin_contend(lock);
 }
 

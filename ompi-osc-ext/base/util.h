@@ -9,6 +9,7 @@
 #define EXT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EXT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define EXT_INLINE static inline __attribute__((always_inline))
+#define EXT_OUT_OF_LINE __attribute__((noinline))
 #define EXT_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define EXT_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 

@@ -6,7 +6,7 @@
 #include "base/spin.h"
 
 enum {
-    OWN_TURNS = 32,      /* polls of our own transports for each round of Open MPI's */
+    OWN_TURNS = 64,      /* polls of our own transports for each round of Open MPI's */
     PATIENT_TURNS = 4096 /* after these the awaited process may well be waiting for this core */
 };
 
@@ -22,6 +22,12 @@ void ext_progress(void)
     ext_enter();
 }
 
+void ext_tick_due(void)
+{
+    ext_guard.ticks = opal_progress_yield_when_idle ? 16 : ext_guard.networked ? 32 : 128;
+    ext_progress();
+}
+
 /* Waits shorter than one round are not timed: reading the clock would lengthen them. */
 static void account(ext_waiter *waiter)
 {
@@ -33,7 +39,7 @@ static void account(ext_waiter *waiter)
 
 void ext_wait_turn(ext_waiter *waiter)
 {
-    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : OWN_TURNS;
+    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext_guard.networked ? OWN_TURNS / 4 : OWN_TURNS;
     if (++waiter->turns & (own_turns - 1)) {
         ext_guard.poll();
         ext_leave();

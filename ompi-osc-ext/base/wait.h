@@ -8,8 +8,9 @@
 #include <stdbool.h>
 
 extern struct ext_guard {
-    bool needed; /* under MPI_THREAD_MULTIPLE or with a progress thread */
-    unsigned ticks;
+    bool needed;       /* under MPI_THREAD_MULTIPLE or with a progress thread */
+    int ticks;         /* left until an idle call drives progress */
+    bool networked;    /* other hosts may be waiting for us */
     int (*poll)(void); /* the component's own progress, called with the lock held; returns a count of events */
     pthread_mutex_t mutex;
 } ext_guard;
@@ -40,11 +41,19 @@ static inline int ext_leave_with(int error)
 /* Drives all of Open MPI's progress, ours included. Other threads may run meanwhile. */
 void ext_progress(void);
 
-/* For calls that found nothing to wait for: programs spin on them, so every few drive progress. */
+/* For calls that found nothing to wait for: programs spin on them, so every so many drive progress. */
+void ext_tick_due(void);
+
 static inline void ext_tick(void)
 {
-    if (EXT_UNLIKELY(++ext_guard.ticks % 32 == 0))
-        ext_progress();
+    if (EXT_UNLIKELY(--ext_guard.ticks < 0))
+        ext_tick_due();
+}
+
+/* For fast paths that leave a due tick to the general one. */
+static inline bool ext_tick_if_not_due(void)
+{
+    return EXT_LIKELY(--ext_guard.ticks >= 0);
 }
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "rma/entry.h"
 #include "sync/epochs.h"
 #include "sync/life.h"
+#include "sync/quick.h"
 
 static ompi_osc_base_module_t table;
 
@@ -75,12 +76,12 @@ static int test(ompi_win_t *handle, int *done)
     return LOCKED(ext_test(closing(handle), done));
 }
 
-static int lock(int type, int rank, int assertion, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int lock(int type, int rank, int assertion, ompi_win_t *handle)
 {
     return LOCKED(ext_lock(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion));
 }
 
-static int unlock(int rank, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int unlock(int rank, ompi_win_t *handle)
 {
     return LOCKED(ext_unlock(closing(handle), rank));
 }
@@ -100,14 +101,38 @@ static int synchronise(ompi_win_t *handle)
     return LOCKED(ext_sync(ext_window_of(handle)));
 }
 
-static int flush(int rank, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int flush(int rank, ompi_win_t *handle)
 {
     return LOCKED(ext_flush(ext_window_of(handle), rank, true));
 }
 
-static int flush_local(int rank, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int flush_local(int rank, ompi_win_t *handle)
 {
     return LOCKED(ext_flush(ext_window_of(handle), rank, false));
+}
+
+/* Without threads, the fast paths run with no lock and no saved register. */
+#define QUICKLY(fast, general) (EXT_LIKELY(!ext_guard.needed && (fast)) ? MPI_SUCCESS : (general))
+
+static int quick_lock(int type, int rank, int assertion, ompi_win_t *handle)
+{
+    return QUICKLY(ext_quick_lock(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion),
+                   lock(type, rank, assertion, handle));
+}
+
+static int quick_unlock(int rank, ompi_win_t *handle)
+{
+    return QUICKLY(handle->w_f_to_c_index >= 0 && ext_quick_unlock(ext_window_of(handle), rank), unlock(rank, handle));
+}
+
+static int quick_flush(int rank, ompi_win_t *handle)
+{
+    return QUICKLY(ext_quick_flush(ext_window_of(handle), rank, true), flush(rank, handle));
+}
+
+static int quick_flush_local(int rank, ompi_win_t *handle)
+{
+    return QUICKLY(ext_quick_flush(ext_window_of(handle), rank, false), flush_local(rank, handle));
 }
 
 static int flush_all(ompi_win_t *handle)
@@ -157,20 +182,37 @@ void ext_module_start(void)
                                      .osc_post = post,
                                      .osc_wait = wait_for_origins,
                                      .osc_test = test,
-                                     .osc_lock = lock,
-                                     .osc_unlock = unlock,
+                                     .osc_lock = quick_lock,
+                                     .osc_unlock = quick_unlock,
                                      .osc_lock_all = lock_all,
                                      .osc_unlock_all = unlock_all,
                                      .osc_sync = synchronise,
-                                     .osc_flush = flush,
+                                     .osc_flush = quick_flush,
                                      .osc_flush_all = flush_all,
-                                     .osc_flush_local = flush_local,
+                                     .osc_flush_local = quick_flush_local,
                                      .osc_flush_local_all = flush_local_all};
     ext_rma_fill_table(&table);
 }
 
+/* The core would give the window's five attributes a table of 31 entries, the least that its constructor makes. That is
+ * a kilobyte, which it also clears and walks three times in each window's life. The table still grows on demand. */
+static opal_hash_table_t *small_attribute_table(void)
+{
+    enum { CAPACITY = 7, ENTRY_BYTES = 4 * sizeof(uint64_t) };
+    opal_hash_table_t *attributes = OBJ_NEW(opal_hash_table_t);
+
+    if (attributes) {
+        attributes->ht_table = ext_zalloc((size_t)CAPACITY * ENTRY_BYTES);
+        attributes->ht_capacity = attributes->ht_growth_trigger = CAPACITY;
+        attributes->ht_density_numer = attributes->ht_growth_denom = 1;
+        attributes->ht_density_denom = attributes->ht_growth_numer = 2;
+    }
+    return attributes;
+}
+
 void ext_module_install(ext_window *window)
 {
+    window->handle->w_keyhash = small_attribute_table();
     window->module = table;
     window->handle->w_osc_module = &window->module;
 }

@@ -6,27 +6,29 @@
 #include "base/settings.h"
 #include "base/wait.h"
 
-/* The address of the call's target memory, or NULL if it is not for a fast path. */
-EXT_INLINE char *mapped_target(const ext_window *window, const ext_link *link, const ext_call *call, size_t *bytes)
+/* Whether the call's target memory is of one predefined type and within the link's part. Sets where and how large. */
+EXT_INLINE bool locate(const ext_link *link, const ext_buffer *target, ptrdiff_t displacement, char **address,
+                       size_t *bytes)
 {
-    const unsigned basic = OPAL_DATATYPE_FLAG_PREDEFINED | OPAL_DATATYPE_FLAG_NO_GAPS;
-    const opal_datatype_t *type = &call->target.type->super;
-    uint64_t offset, end;
+    const opal_datatype_t *type = &target->type->super;
+    int64_t offset;
 
-    if (EXT_UNLIKELY(!link || link->epoch != window->epoch || (type->flags & basic) != basic ||
-                     !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) ||
-                     (call->request && !ext_window_passive(window)) ||
-                     !ext_counter_exists(&link->descriptor, call->counter) ||
-                     __builtin_mul_overflow(call->target.count, type->size, bytes) ||
-                     __builtin_mul_overflow((uint64_t)call->displacement, link->descriptor.disp_unit, &offset) ||
-                     __builtin_add_overflow(offset, *bytes, &end) || end > link->descriptor.size))
-        return NULL;
-    return link->base + offset;
+    if (EXT_UNLIKELY(!(type->flags & OPAL_DATATYPE_FLAG_PREDEFINED) || target->count > INT_MAX ||
+                     __builtin_mul_overflow(displacement, (int64_t)link->descriptor.disp_unit, &offset) || offset < 0))
+        return false;
+    *bytes = target->count * type->size;
+    *address = link->base + offset;
+    return EXT_LIKELY((uint64_t)offset + *bytes <= link->descriptor.size);
 }
 
 EXT_INLINE bool matches(const ext_buffer *buffer, const ext_call *call)
 {
     return buffer->type == call->target.type && buffer->count == call->target.count && buffer->address;
+}
+
+EXT_INLINE bool is_word(const char *target, size_t bytes, const ext_element *element)
+{
+    return bytes == sizeof(uint64_t) && element->number == EXT_INTEGER && (uintptr_t)target % sizeof(uint64_t) == 0;
 }
 
 /* The commonest atomic of all, with no call. */
@@ -81,7 +83,7 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
         ext_copy(pair, operand, bytes);
         ext_copy(pair + bytes, call->expected, bytes);
         ext_apply_element(action, target, pair, result, exclusion);
-    } else if (op == EXT_SUM && bytes == 8 && element->number == EXT_INTEGER && (uintptr_t)target % 8 == 0) {
+    } else if (op == EXT_SUM && is_word(target, bytes, element)) {
         add_word(link, (uint64_t *)target, operand, result);
     } else {
         ext_apply_element(action, target, operand, result, exclusion);
@@ -91,11 +93,15 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
 
 EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
 {
-    const ext_link *link = ext_link_find(window, call->rank);
+    ext_link *link = ext_link_find(window, call->rank);
+    char *target;
     size_t bytes;
-    char *target = mapped_target(window, link, call, &bytes);
 
-    if (EXT_UNLIKELY(!target))
+    if (EXT_UNLIKELY(!link || !link->base || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) ||
+                     (call->request && !ext_window_passive(window)) ||
+                     !ext_counter_exists(&link->descriptor, call->counter) ||
+                     !locate(link, &call->target, call->displacement, &target, &bytes) ||
+                     (link->epoch != window->epoch && !ext_link_reopen(link))))
         return false;
     if (call->name == EXT_CALL_PUT && EXT_LIKELY(matches(&call->operand, call)))
         ext_copy(target, call->operand.address, bytes);
@@ -148,7 +154,8 @@ int ext_notified_call(ompi_win_t *handle, const ext_call *call)
                 .target = BUFFER(NULL, target_count, target_type),                                                     \
                 __VA_ARGS__})
 
-static int put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,
+                               ompi_win_t *handle)
 {
     return perform(handle, CALL(EXT_CALL_PUT, .operand = BUFFER(origin, count, type)));
 }
@@ -159,7 +166,8 @@ static int rput(const void *origin, ext_count count, ompi_datatype_t *type, TARG
     return perform(handle, CALL(EXT_CALL_PUT, .operand = BUFFER(origin, count, type), .request = request));
 }
 
-static int get(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int get(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,
+                               ompi_win_t *handle)
 {
     return perform(handle, CALL(EXT_CALL_GET, .result = BUFFER(origin, count, type)));
 }
@@ -199,8 +207,8 @@ static int get_accumulate(const void *origin, ext_count count, ompi_datatype_t *
                            target_type, op, handle, NULL);
 }
 
-static int fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
-                        ptrdiff_t displacement, ompi_op_t *op, ompi_win_t *handle)
+EXT_OUT_OF_LINE static int fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
+                                        ptrdiff_t displacement, ompi_op_t *op, ompi_win_t *handle)
 {
     const ext_count target_count = 1;
     return perform(handle, CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
@@ -215,16 +223,86 @@ static int compare_and_swap(const void *origin, const void *expected, void *resu
                                 .result = BUFFER(result, 1, target_type), .expected = expected));
 }
 
+/* ---- In front of those, for windows that are `plain`: functions that save no register and call nothing ---- */
+
+EXT_INLINE const ext_link *quick_link(const ompi_win_t *handle, int rank)
+{
+    const ext_window *window = ext_window_of(handle);
+    const ext_link *link = EXT_LIKELY(window->plain) ? ext_link_peek(window, rank) : NULL;
+    return EXT_LIKELY(link && link->epoch == window->epoch) ? link : NULL;
+}
+
+EXT_OUT_OF_LINE static int copy_any(void *to, const void *from, size_t bytes)
+{
+    ext_copy(to, from, bytes);
+    return MPI_SUCCESS;
+}
+
+EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
+{
+    ext_count_op(EXT_LOAD_STORE, bytes);
+    if (EXT_UNLIKELY(bytes != sizeof(uint64_t)))
+        return copy_any(to, from, bytes);
+    memmove(to, from, sizeof(uint64_t));
+    return MPI_SUCCESS;
+}
+
+static int quick_put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+{
+    if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
+        return put(origin, count, type, rank, displacement, target_count, target_type, handle);
+    const ext_link *link = quick_link(handle, rank);
+    char *target;
+    size_t bytes;
+    if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
+        return put(origin, count, type, rank, displacement, count, type, handle);
+    return copy_counted(target, origin, bytes);
+}
+
+static int quick_get(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
+{
+    if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
+        return get(origin, count, type, rank, displacement, target_count, target_type, handle);
+    const ext_link *link = quick_link(handle, rank);
+    char *target;
+    size_t bytes;
+    if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
+        return get(origin, count, type, rank, displacement, count, type, handle);
+    return copy_counted(origin, target, bytes);
+}
+
+static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t *type, int rank, ptrdiff_t displacement,
+                              ompi_op_t *op, ompi_win_t *handle)
+{
+    const ext_link *link = quick_link(handle, rank);
+    char *target;
+    size_t bytes;
+
+    if (EXT_UNLIKELY(op != MPI_SUM || !origin || !result || !link ||
+                     !locate(link, &(ext_buffer)BUFFER(NULL, 1, type), displacement, &target, &bytes) ||
+                     !is_word(target, bytes, &ext_elements[(uint8_t)type->id]) || !ext_spin_try(link->accumulate_lock)))
+        return fetch_and_op(origin, result, type, rank, displacement, op, handle);
+    uint64_t value;
+    memcpy(&value, origin, sizeof value);
+    const uint64_t old = *(uint64_t *)target;
+    *(uint64_t *)target = old + value;
+    ext_spin_unlock(link->accumulate_lock);
+    memcpy(result, &old, sizeof old);
+    ext_count_op(EXT_LOAD_STORE, sizeof old);
+    ext_counters.locked_atomics++;
+    return MPI_SUCCESS;
+}
+
 void ext_rma_fill_table(ompi_osc_base_module_t *table)
 {
-    table->osc_put = put;
+    table->osc_put = quick_put;
     table->osc_rput = rput;
-    table->osc_get = get;
+    table->osc_get = quick_get;
     table->osc_rget = rget;
     table->osc_accumulate = accumulate;
     table->osc_raccumulate = raccumulate;
     table->osc_get_accumulate = get_accumulate;
     table->osc_rget_accumulate = rget_accumulate;
-    table->osc_fetch_and_op = fetch_and_op;
+    table->osc_fetch_and_op = quick_fetch_and_op;
     table->osc_compare_and_swap = compare_and_swap;
 }

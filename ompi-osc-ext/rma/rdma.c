@@ -88,7 +88,8 @@ static word call_and_wait(const ext_op *op, uint64_t address, enum ext_atomic co
     return call.result;
 }
 
-/* The device's operation for an op, or -1. A read is the addition of 0. */
+/* The device's operation for an op, or -1. A read is the addition of 0. UCX's fetching and, or and xor are left alone:
+ * in Debian 12's build those that the processor carries out ignore their operand. */
 static int native_code(ext_action action)
 {
     switch (action.op) {
@@ -100,12 +101,6 @@ static int native_code(ext_action action)
         return EXT_ATOMIC_SWAP;
     case EXT_CSWAP:
         return EXT_ATOMIC_CSWAP;
-    case EXT_BAND:
-        return EXT_ATOMIC_AND;
-    case EXT_BOR:
-        return EXT_ATOMIC_OR;
-    case EXT_BXOR:
-        return EXT_ATOMIC_XOR;
     default:
         return -1;
     }

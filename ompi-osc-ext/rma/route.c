@@ -263,7 +263,7 @@ void ext_link_abandon(ext_link *link)
     link->answered = link->asked;
     link->fetching = link->borrowing = 0;
     link->unconfirmed = link->unchecked = false;
-    link->epoch = 0;
+    link->epoch = link->relockable = 0;
     if (link->lock != EXT_UNLOCKED)
         link->lock = EXT_LOCK_ASSERTED;
     ext_list_remove(&link->stalled);

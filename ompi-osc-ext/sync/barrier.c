@@ -18,8 +18,8 @@ void ext_append_described(const ext_window *window, ext_peer *peer, ext_record h
         memcpy(data, &window->own, sizeof window->own);
 }
 
-static void append_signal(const ext_window *window, ext_peer *peer, ext_record head, enum ext_barrier_cargo cargo,
-                          const uint64_t values[2])
+static void send_signal(const ext_window *window, ext_peer *peer, ext_record head, enum ext_barrier_cargo cargo,
+                        const uint64_t values[2])
 {
     if (cargo >= EXT_PREFIX_SUM) {
         head.flags |= EXT_HAS_VALUES;
@@ -28,7 +28,7 @@ static void append_signal(const ext_window *window, ext_peer *peer, ext_record h
     } else if (cargo == EXT_DESCRIPTOR_ALL || (cargo == EXT_DESCRIPTOR_FIRST && !head.round && !window->announced)) {
         ext_append_described(window, peer, head);
     } else {
-        ext_channel_append(peer, &head, NULL);
+        ext_channel_signal(peer, &head);
     }
 }
 
@@ -38,12 +38,13 @@ uint32_t ext_barrier(ext_window *window, uint32_t flags, enum ext_barrier_cargo 
     ext_record head = ext_window_record(window, EXT_SIGNAL, window->rank);
 
     head.flags = odd ? EXT_ODD : 0;
-    atomic_thread_fence(memory_order_seq_cst);
+    atomic_thread_fence(memory_order_release);
     for (int64_t distance = 1; distance < window->ranks && !window->broken; distance *= 2, head.round++) {
         ext_peer *peer = peer_at(window, window->rank + distance);
         head.value = flags;
-        append_signal(window, peer, head, cargo, values);
-        ext_channel_drain(peer);
+        send_signal(window, peer, head, cargo, values);
+        if (peer->first)
+            ext_channel_drain(peer);
         EXT_WAIT_UNTIL(window->signals[odd] >> head.round & 1 || window->broken);
         flags |= window->signal_flags[odd];
         if (cargo == EXT_PREFIX_SUM && distance <= window->rank &&

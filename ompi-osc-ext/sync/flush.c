@@ -2,21 +2,20 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
+#include "sync/quick.h"
 #include "sync/settle.h"
 
-/* A store is complete once no later load can overtake it. */
 static void finish(bool remote)
 {
-    if (remote)
-        atomic_thread_fence(memory_order_seq_cst);
+    ext_complete_stores(remote);
     ext_tick();
 }
 
-static int flush_members(ext_window *set, int rank, bool remote)
+int ext_flush(ext_window *set, int rank, bool remote)
 {
     ext_links links;
 
-    if (rank == MPI_PROC_NULL)
+    if (ext_quick_flush(set, rank, remote) || rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
     if (rank < 0 || rank >= set->ranks)
         return EXT_ERROR(MPI_ERR_RANK, "flush: the window has no rank %d", rank);
@@ -36,16 +35,6 @@ static int flush_members(ext_window *set, int rank, bool remote)
     const int error = ext_links_flush(&links, remote);
     finish(remote);
     return error;
-}
-
-int ext_flush(ext_window *set, int rank, bool remote)
-{
-    const ext_link *link = ext_link_find(set, rank);
-
-    if (EXT_UNLIKELY(!link || link->lock == EXT_UNLOCKED || ext_listed(&link->busy)))
-        return flush_members(set, rank, remote);
-    finish(remote);
-    return MPI_SUCCESS;
 }
 
 int ext_flush_all(ext_window *set, bool remote)

@@ -4,6 +4,7 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
+#include "sync/quick.h"
 #include "sync/settle.h"
 
 /* A thread's last lock, if it was not granted at once. Programs avoid deadlock by locking in a fixed order, so the
@@ -12,7 +13,7 @@ static _Thread_local struct {
     uint64_t window;
     int rank;
 } ungranted;
-static unsigned threads_with_ungranted;
+unsigned ext_ungranted_locks;
 
 static void await_grant(ext_link *link)
 {
@@ -24,12 +25,12 @@ static void await_grant(ext_link *link)
 
 static void keep_order(bool exclusive)
 {
-    if (!threads_with_ungranted || !ungranted.window)
+    if (!ext_ungranted_locks || !ungranted.window)
         return;
     const ext_window *window = ext_window_find(ungranted.window);
     ext_link *link = window ? ext_link_find(window, ungranted.rank) : NULL;
     ungranted.window = 0;
-    threads_with_ungranted--;
+    ext_ungranted_locks--;
     if (link && (exclusive || link->exclusive))
         await_grant(link);
 }
@@ -73,11 +74,13 @@ static int check_lock(const ext_window *window, int rank)
     return error;
 }
 
-static int lock_members(ext_window *set, bool exclusive, int rank, int assertion)
+int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
 {
     ext_links links;
     ext_link *previous = NULL;
 
+    if (ext_quick_lock(set, exclusive, rank, assertion))
+        return MPI_SUCCESS;
     keep_order(exclusive);
     EXT_SET_FOREACH (member, set) {
         const int target = ext_translate_rank(set, rank, member);
@@ -106,27 +109,9 @@ static int lock_members(ext_window *set, bool exclusive, int rank, int assertion
     if (previous && (previous->lock == EXT_LOCK_WANTED || previous->lock == EXT_LOCK_SENT)) {
         ungranted.window = ext_id_key(previous->window->id);
         ungranted.rank = previous->rank;
-        threads_with_ungranted++;
+        ext_ungranted_locks++;
     }
     ext_links_free(&links);
-    return MPI_SUCCESS;
-}
-
-/* The fast path: an uncontended lock of a mapped target that this window has locked before. */
-int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
-{
-    ext_link *link = ext_link_find(set, rank);
-
-    if (EXT_UNLIKELY(!link || !link->base || link->lock != EXT_UNLOCKED || assertion || !set->ever_locked ||
-                     (set->access != EXT_NO_EPOCH && set->access != EXT_IN_LOCK) || set->exposed || set->broken ||
-                     set->mirrors || threads_with_ungranted || !ext_link_passed(link) ||
-                     !ext_rwlock_try_now(&link->control->lock, exclusive)))
-        return lock_members(set, exclusive, rank, assertion);
-    set->access = EXT_IN_LOCK;
-    link->lock = EXT_LOCK_HELD;
-    link->exclusive = exclusive;
-    ext_list_add(&set->in_epoch, &link->in_epoch);
-    ext_link_allow_fast_paths(link);
     return MPI_SUCCESS;
 }
 
@@ -184,10 +169,12 @@ static int unlock_links(ext_links *links)
     return ext_links_retire(links);
 }
 
-static int unlock_members(ext_window *set, int rank)
+int ext_unlock(ext_window *set, int rank)
 {
     ext_links links;
 
+    if (ext_quick_unlock(set, rank))
+        return MPI_SUCCESS;
     ext_links_init(&links);
     EXT_SET_FOREACH (member, set) {
         const int target = ext_translate_rank(set, rank, member);
@@ -204,19 +191,6 @@ static int unlock_members(ext_window *set, int rank)
         if (links.at[i]->window->mirrors)
             reconcile(links.at[i], ext_mirror_publish);
     return unlock_links(&links);
-}
-
-int ext_unlock(ext_window *set, int rank)
-{
-    ext_link *link = ext_link_find(set, rank);
-
-    if (EXT_UNLIKELY(!link || link->lock != EXT_LOCK_HELD || !link->control || ext_listed(&link->busy) ||
-                     set->access != EXT_IN_LOCK || set->mirrors))
-        return unlock_members(set, rank);
-    release(link);
-    leave_epoch(link);
-    ext_tick();
-    return MPI_SUCCESS;
 }
 
 int ext_lock_all(ext_window *set, int assertion)

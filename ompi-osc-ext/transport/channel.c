@@ -179,6 +179,18 @@ void ext_channel_send(ext_peer *peer)
     send_before(peer, NULL);
 }
 
+void ext_channel_signal(ext_peer *peer, const ext_record *head)
+{
+    if (!peer->first && peer->route == EXT_ROUTE_RING &&
+        ext_ring_send(peer->segment->header, &peer->known_head, ext_self->name,
+                      (struct iovec[2]){{(void *)head, sizeof *head}})) {
+        ext_counters.messages += peer != ext_self;
+        return;
+    }
+    ext_channel_append(peer, head, NULL);
+    ext_channel_send(peer);
+}
+
 void ext_channel_send_full(ext_peer *peer)
 {
     if (peer->next && (peer->next != peer->last || peer->last->lent))
@@ -311,6 +323,7 @@ int ext_channels_start(bool network, void (*handler)(ext_peer *from, const ext_m
 {
     deliver = handler;
     closed = false;
+    ext_guard.networked |= network;
     return ext_peers_start(network, (ext_ucx_handlers){.receive = receive_from_ucx, .lost = ext_peer_lost});
 }
 

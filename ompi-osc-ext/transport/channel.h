@@ -15,6 +15,9 @@ void ext_channels_stop(void);
 /* Appends a record, and returns where its head->data_size bytes of data go. */
 void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body);
 
+/* Appends a record without body or data, and sends it. */
+void ext_channel_signal(ext_peer *peer, const ext_record *head);
+
 /* Appends a record whose data is read later from where it is. `returned` is done after that, unless it is NULL. */
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
                       ext_completion *returned);

@@ -89,7 +89,7 @@ const char *ext_hint_key(enum ext_hint hint)
 enum ext_hint ext_hint_named(const char *key)
 {
     enum ext_hint hint = 0;
-    while (hint < EXT_HINTS && strcmp(keys[hint].key, key) != 0)
+    while (hint < EXT_HINTS && (keys[hint].key[0] != key[0] || strcmp(keys[hint].key, key) != 0))
         hint++;
     return hint;
 }
@@ -183,6 +183,7 @@ bool ext_hint_parse(enum ext_hint hint, const char *text, const char *origin, ui
 
 void ext_hints_fit(ext_hints *hints, int flavor, int ranks)
 {
+#pragma GCC unroll 16
     for (int hint = 0; hint < EXT_HINTS; hint++)
         if (!(keys[hint].flavors >> flavor & 1))
             hints->of[hint] = keys[hint].standard;
@@ -190,6 +191,12 @@ void ext_hints_fit(ext_hints *hints, int flavor, int ranks)
         ext_warn("ignoring osc_ext_only_rank=%u: the window has %d ranks", hints->of[EXT_HINT_ONLY_RANK], ranks);
         hints->of[EXT_HINT_ONLY_RANK] = EXT_NO_RANK;
     }
+}
+
+bool ext_hints_allow_all(const ext_hints *hints)
+{
+    return hints->of[EXT_HINT_CALLS] == keys[EXT_HINT_CALLS].standard &&
+           hints->of[EXT_HINT_OPS] == keys[EXT_HINT_OPS].standard;
 }
 
 bool ext_hints_allow_atomics(const ext_hints *hints)

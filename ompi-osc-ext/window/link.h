@@ -18,10 +18,11 @@ struct ext_link {
     int rank;
     uint8_t lock; /* enum ext_lock_state */
     bool exclusive;
-    bool placed;    /* `control` is settled */
-    bool loaded;    /* MPI_Win_shared_query has given out its memory, which is another rank's */
-    uint64_t epoch; /* equals the window's while an operation is just a load or store at `base` */
-    char *base;     /* the memory as mapped here, or NULL */
+    bool placed;         /* `control` is settled */
+    bool loaded;         /* MPI_Win_shared_query has given out its memory, which is another rank's */
+    uint64_t epoch;      /* equals the window's while an operation is just a load or store at `base` */
+    uint64_t relockable; /* equals the window's epoch while its lock is all that this needs */
+    char *base;          /* the memory as mapped here, or NULL */
     /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
     ext_descriptor descriptor;
     ext_spin *accumulate_lock;
@@ -65,7 +66,7 @@ extern ext_list ext_stalled_links;
 
 static inline uint32_t ext_link_home(const ext_window *window, int rank)
 {
-    return (uint32_t)((uint64_t)rank * 0x9e3779b97f4a7c15U >> 40) & window->link_mask;
+    return (uint32_t)(rank + (rank >> 6) + (rank >> 12)) & window->link_mask; /* strides of a grid spread too */
 }
 
 /* NULL if the window has not touched the rank. */
@@ -76,6 +77,13 @@ EXT_INLINE ext_link *ext_link_find(const ext_window *window, int rank)
         if (EXT_LIKELY(!link || link->rank == rank))
             return link;
     }
+}
+
+/* The same without a search, and so NULL for some links that exist. */
+EXT_INLINE ext_link *ext_link_peek(const ext_window *window, int rank)
+{
+    ext_link *link = window->links[ext_link_home(window, rank)];
+    return EXT_LIKELY(link && link->rank == rank) ? link : NULL;
 }
 
 ext_link *ext_link_add(ext_window *window, int rank);
@@ -133,6 +141,24 @@ static inline void ext_link_allow_fast_paths(ext_link *link)
     if (link->base && !window->regions && link->descriptor.version == window->own.version &&
         link->descriptor.domain != EXT_DOMAIN_NIC)
         link->epoch = window->epoch;
+}
+
+/* The first operation of an active epoch on a link that earlier epochs have mapped. False if it needs more. */
+EXT_INLINE bool ext_link_reopen(ext_link *link)
+{
+    ext_window *window = link->window;
+    const bool in_fence = window->access == EXT_AFTER_FENCE || window->access == EXT_IN_FENCE;
+
+    if (ext_listed(&link->busy) || window->broken ||
+        !(in_fence || (window->access == EXT_IN_START && link->posts && ext_listed(&link->in_epoch))) ||
+        !ext_link_passed(link))
+        return false;
+    ext_link_allow_fast_paths(link);
+    if (link->epoch != window->epoch)
+        return false;
+    if (in_fence)
+        window->access = EXT_IN_FENCE;
+    return true;
 }
 
 /* Whether what is sent now would take effect on arrival. */

@@ -3,6 +3,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/wait.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -153,6 +154,7 @@ static enum ext_domain choose_domain(ext_window *window)
 void ext_window_describe(ext_window *window)
 {
     window->atomics = ext_hints_allow_atomics(&window->hints);
+    window->plain = !ext_guard.needed && !window->atomics && ext_hints_allow_all(&window->hints);
     window->own.domain = choose_domain(window);
     window->own.version++;
     window->epoch++;

@@ -32,6 +32,7 @@ typedef struct ext_window {
     uint64_t epoch; /* goes up whenever links must be checked anew before a load or store */
     uint8_t access; /* enum ext_access */
     uint8_t flavor;
+    bool plain;   /* no thread needs the lock, and no hint restricts operations */
     bool atomics; /* the hints allow hardware atomics */
     bool broken;  /* its creation failed on some rank */
     ext_hints hints;
