@@ -4,9 +4,11 @@ AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(OMPI_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CF
 AM_CFLAGS = $(WARN_CFLAGS) -fvisibility=hidden -flto=auto -fno-plt -pthread
 
 component_LTLIBRARIES = mca_osc_ext.la
-mca_osc_ext_la_LDFLAGS = -module -avoid-version
+# It stays loaded when MPI ends, as MPI may start again: the library keeps a pointer into it, and it counts the runs.
+mca_osc_ext_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 mca_osc_ext_la_LIBADD = $(OMPI_LIBS) $(UCX_LIBS) $(PMIX_LIBS)
 mca_osc_ext_la_SOURCES = \
+    base/compat.c \
     base/compat.h base/list.h base/map.c base/map.h base/report.c base/report.h base/settings.c base/settings.h \
     base/spin.h base/util.h base/wait.c base/wait.h \
     data/apply.c data/apply.h data/cursor.c data/cursor.h data/layout.c data/layout.h data/reduce.c data/reduce.h \

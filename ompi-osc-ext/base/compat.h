@@ -1,4 +1,5 @@
-/* Open MPI's internals, and every difference between its versions 4.1, 5.0 and 6.0 outside component/info.c. */
+/* Open MPI's internals, and every difference between its versions 4.1, 5.0 and 6.0 but those in how info objects work,
+ * which component/info.c has. */
 #ifndef EXT_BASE_COMPAT_H
 #define EXT_BASE_COMPAT_H
 
@@ -19,6 +20,7 @@
 #include "opal/util/output.h"
 
 #if OMPI_MAJOR_VERSION >= 5
+#include "ompi/instance/instance.h"
 #include "opal/mca/pmix/pmix-internal.h"
 #else
 #include "opal/mca/pmix/pmix.h"
@@ -59,6 +61,9 @@ static inline opal_process_name_t ext_name_parts(ext_name name)
 
 static inline ext_name ext_group_name(ompi_group_t *group, int rank)
 {
+    const ompi_proc_t *process = OMPI_GROUP_IS_DENSE(group) ? group->grp_proc_pointers[rank] : NULL;
+    if (process && !ompi_proc_is_sentinel((ompi_proc_t *)process)) /* saves a call */
+        return ext_name_of(process->super.proc_name);
     return ext_name_of(ompi_group_get_proc_name(group, rank));
 }
 
@@ -91,15 +96,48 @@ static inline void ext_comm_context(ompi_communicator_t *comm, uint64_t context[
 #endif
 }
 
+/* Whether the Open MPI in this process is of the series that we were built for. If not, says so. */
+bool ext_fits_open_mpi(void);
+
+/* From 5.0 on, MPI runs from the first MPI_Init or MPI_Session_init until all that were begun have ended, and may then
+ * start again. These two bracket such a run. */
+void ext_run_begin(void);
+/* MPI_Finalize has a barrier and MPI_Session_finalize has none, so this makes up for it: it calls `poll`, if given,
+ * until all of the job's processes have come. */
+void ext_run_end(int (*poll)(void));
+
+/* PMIx keeps what earlier runs have published. Writes the name under which this run publishes `key` for its job. */
+void ext_run_key(const char *key, char *name, size_t size);
+
+/* Whether Open MPI has finished starting. */
 static inline bool ext_initialized(void)
 {
+#if OMPI_MAJOR_VERSION >= 5
+    return opal_pointer_array_get_item(&ompi_instance_f_to_c_table, 1) != NULL; /* the first after MPI_SESSION_NULL */
+#else
     return ompi_mpi_state >= OMPI_MPI_STATE_INIT_COMPLETED;
+#endif
 }
 
 /* Whether the application's last MPI call is over, so that peers may be gone. */
 static inline bool ext_finalizing(void)
 {
+#if OMPI_MAJOR_VERSION >= 5
+    /* MPI_Init counts as a session until the barrier in MPI_Finalize has ended. */
+    return ompi_instance_count <= (ompi_mpi_state == OMPI_MPI_STATE_FINALIZE_PAST_COMM_SELF_DESTRUCT ? 1 : 0);
+#else
     return ompi_mpi_state >= OMPI_MPI_STATE_FINALIZE_PAST_COMM_SELF_DESTRUCT;
+#endif
+}
+
+/* Raises an error that has no valid handle to go to. */
+static inline void ext_raise_without_handle(int error, const char *call)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    OMPI_ERRHANDLER_NOHANDLE_INVOKE(error, call);
+#else
+    OMPI_ERRHANDLER_INVOKE(MPI_COMM_WORLD, error, call);
+#endif
 }
 
 #endif

@@ -43,7 +43,7 @@ static int needs_ext(const char *call)
 {
     return complain(MPI_ERR_UNSUPPORTED_OPERATION, call,
                     "this call needs windows of the ext component, release " EXT_VERSION
-                    ". Run with `ompi-osc-ext-env mpirun --mca osc ext ...`");
+                    ". Run with `mpirun --mca osc ext ompi-osc-ext-env PROGRAM`");
 }
 
 EXT_INLINE int check_window(MPI_Win win, const char *call)
@@ -71,7 +71,9 @@ static int check_index(int idx, const char *call)
 
 static int raise_on_comm(MPI_Comm comm, int error, const char *call)
 {
-    if (error)
+    if (error && ompi_comm_invalid(comm))
+        ext_raise_without_handle(error, call);
+    else if (error)
         OMPI_ERRHANDLER_INVOKE(comm, error, call);
     return error;
 }
@@ -81,7 +83,7 @@ static int raise_on(MPI_Win win, int error, const char *call)
     if (EXT_LIKELY(!error))
         return MPI_SUCCESS;
     if (ompi_win_invalid(win))
-        return raise_on_comm(MPI_COMM_WORLD, error, call);
+        return raise_on_comm(MPI_COMM_NULL, error, call);
     OMPI_ERRHANDLER_INVOKE(win, error, call);
     return error;
 }
@@ -97,7 +99,7 @@ int MPIX_Win_rebind(MPI_Win win, void *base, MPI_Aint size, int disp_unit)
 int MPIX_Win_combine(int count, const MPI_Win wins[], MPI_Comm comm, MPI_Win *combined)
 {
     if (ompi_comm_invalid(comm))
-        return raise_on_comm(MPI_COMM_WORLD, complain(MPI_ERR_COMM, __func__, "the communicator is null"), __func__);
+        return raise_on_comm(comm, complain(MPI_ERR_COMM, __func__, "the communicator is null"), __func__);
     if (OMPI_COMM_IS_INTER(comm))
         return raise_on_comm(comm, complain(MPI_ERR_COMM, __func__, "it is an intercommunicator"), __func__);
 

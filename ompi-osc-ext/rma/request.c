@@ -109,6 +109,11 @@ void ext_requests_cancel(const ext_window *window)
             cancel_threshold(EXT_CONTAINER(node, ext_request, node));
 }
 
+bool ext_requests_waiting(void)
+{
+    return !ext_list_empty(&thresholds) || !ext_list_empty(&deferred);
+}
+
 int ext_requests_poll(void)
 {
     int completed = 0;

@@ -25,6 +25,7 @@ void ext_requests_cancel(const ext_window *window);
  * completions are left to the next ext_requests_poll. */
 extern bool ext_requests_deferred;
 
+bool ext_requests_waiting(void);
 /* Returns the number that it completed. */
 int ext_requests_poll(void);
 

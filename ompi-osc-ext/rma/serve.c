@@ -73,7 +73,7 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
 
 void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask)
 {
-    const ext_answer_body gone = {.descriptor = {.version = UINT64_MAX, .disp_unit = 1}, .fences = UINT64_MAX};
+    const ext_answer_body gone = {.descriptor = EXT_GONE_DESCRIPTOR, .fences = UINT64_MAX};
     const ext_answer_body answer = window ? (ext_answer_body){window->own, window->fences} : gone;
     ext_record head = reply_to(ask, EXT_ANSWER, 0);
 

@@ -252,7 +252,7 @@ void ext_dispatch_resume(ext_id id)
     }
 }
 
-int ext_poll(void)
+EXT_OUT_OF_LINE static int poll_all(void)
 {
     const int events = ext_channels_receive();
 
@@ -260,7 +260,17 @@ int ext_poll(void)
         replay(EXT_CONTAINER(node, backlog, polled));
     const bool stalled = ext_links_advance(), sending = ext_channels_flush();
     again = stalled || sending || !ext_list_empty(&polled);
-    return events + ext_requests_poll();
+    return ext_requests_waiting() ? events + ext_requests_poll() : events;
+}
+
+/* With nothing to do, this is a few loads: it is in the way of every send and receive. */
+int ext_poll(void)
+{
+    if (ext_channels_have_work() || !ext_list_empty(&polled) || !ext_list_empty(&ext_stalled_links) ||
+        ext_requests_waiting())
+        return poll_all();
+    again = false;
+    return 0;
 }
 
 bool ext_poll_again(void)

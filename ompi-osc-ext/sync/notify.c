@@ -27,6 +27,8 @@ int ext_get_counter_count(ext_window *window, int rank, int *count)
     ext_link *link = ext_link_to(window, rank);
     EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
     *count = (int)link->descriptor.counter_count;
+    if (link->descriptor.version == EXT_GONE_DESCRIPTOR.version)
+        return EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_get_num_notify: rank %d has freed the window", rank);
     return ext_check_usable(window, "MPIX_Win_get_num_notify");
 }
 

@@ -25,6 +25,17 @@ static int check_post(const ext_window *window)
     return error ? error : ext_check_not_exposed(window, "MPI_Win_post");
 }
 
+/* A plain window has nothing to add to the packet, so on this host its record goes straight to the ring. */
+static void append_post(const ext_window *set, const ext_window *member, ext_peer *peer)
+{
+    const ext_record head = ext_window_record(member, EXT_POST, member->rank);
+    atomic_thread_fence(memory_order_release);
+    if (member == set && peer->route == EXT_ROUTE_RING)
+        ext_channel_signal(peer, &head);
+    else
+        ext_append_described(member, peer, head);
+}
+
 int ext_post(ext_window *set, ompi_group_t *group, int assertion)
 {
     int error = check_group(set, group, "MPI_Win_post");
@@ -44,10 +55,9 @@ int ext_post(ext_window *set, ompi_group_t *group, int assertion)
                 continue;
             member->missing_completes++;
             if (!(assertion & MPI_MODE_NOCHECK))
-                ext_append_described(member, ext_peer_named(name), ext_window_record(member, EXT_POST, member->rank));
+                append_post(set, member, ext_peer_named(name));
         }
     }
-    atomic_thread_fence(memory_order_release);
     ext_channels_send();
     return MPI_SUCCESS;
 }
@@ -91,53 +101,56 @@ int ext_start(ext_window *set, ompi_group_t *group, int assertion)
     return MPI_SUCCESS;
 }
 
-static void append_complete(ext_link *link)
+static bool is_ready(const ext_link *link)
 {
-    const ext_record head = ext_link_record(link, EXT_COMPLETE);
-    ext_channel_append(link->peer, &head, NULL);
-    if (!link->window->unchecked && link->posts)
-        link->posts--;
+    return link->window->broken || (!link->queue && (link->posts || link->window->unchecked));
 }
 
-/* A peer's COMPLETEs go out as soon as it has posted to all members, so a late target delays no other. */
-static void complete_ready_peers(ext_links *links, size_t *done)
+/* Moves the links of the peers that are ready in all members to the front, and returns their number. */
+static size_t select_ready(ext_link **links, size_t count)
 {
-    for (size_t i = *done; i < links->count; i++) {
-        ext_link *link = links->at[i];
-        const ext_window *window = link->window;
-        link->peer->unready |= !window->broken && (link->queue || (!link->posts && !window->unchecked));
-    }
-    const size_t first = *done;
-    for (size_t i = first; i < links->count; i++) {
-        ext_link *link = links->at[i];
+    size_t ready = 0;
+
+    if (count == 1)
+        return is_ready(links[0]);
+    for (size_t i = 0; i < count; i++)
+        links[i]->peer->unready |= !is_ready(links[i]);
+    for (size_t i = 0; i < count; i++) {
+        ext_link *link = links[i];
         if (!link->peer->unready) {
-            links->at[i] = links->at[*done];
-            links->at[(*done)++] = link;
+            links[i] = links[ready];
+            links[ready++] = link;
         }
     }
-    for (size_t i = *done; i < links->count; i++)
-        links->at[i]->peer->unready = false;
-
-    for (size_t i = first; i < *done; i++)
-        ext_link_push(links->at[i], links->at[i]->unchecked);
-    for (size_t i = first; i < *done; i++)
-        ext_link_await_unordered(links->at[i]);
-    for (size_t i = first; i < *done; i++)
-        append_complete(links->at[i]);
-    for (size_t i = first; i < *done; i++)
-        ext_channel_send(links->at[i]->peer);
+    for (size_t i = ready; i < count; i++)
+        links[i]->peer->unready = false;
+    return ready;
 }
 
-static bool complete_all_ready(ext_links *links, size_t *done)
+static void send_completes(ext_link *const *links, size_t count)
 {
-    complete_ready_peers(links, done);
-    return *done == links->count;
+    for (size_t i = 0; i < count; i++)
+        if (ext_listed(&links[i]->busy))
+            ext_link_push(links[i], links[i]->unchecked);
+    for (size_t i = 0; i < count; i++)
+        if (links[i]->key || links[i]->borrowing)
+            ext_link_await_unordered(links[i]);
+    for (size_t i = 0; i < count; i++) {
+        ext_link *link = links[i];
+        const ext_record head = ext_link_record(link, EXT_COMPLETE);
+        if (count == 1)
+            ext_channel_signal(link->peer, &head);
+        else
+            ext_channel_append(link->peer, &head, NULL);
+        if (!link->window->unchecked && link->posts)
+            link->posts--;
+    }
+    ext_channels_send();
 }
 
 int ext_complete(ext_window *set)
 {
     ext_links links;
-    size_t done = 0;
 
     EXT_SET_FOREACH (member, set)
         if (member->access != EXT_IN_START)
@@ -147,11 +160,17 @@ int ext_complete(ext_window *set)
     atomic_thread_fence(memory_order_release);
     ext_links_init(&links);
     ext_links_add_in_epoch(&links, set);
-    EXT_WAIT_UNTIL(complete_all_ready(&links, &done));
+    /* Each peer's COMPLETEs go out as soon as it has posted, so a late target delays no other. */
+    for (size_t done = 0, ready = 0; done < links.count; done += ready) {
+        EXT_WAIT_UNTIL((ready = select_ready(links.at + done, links.count - done)));
+        send_completes(links.at + done, ready);
+    }
     for (size_t i = 0; i < links.count; i++) {
         ext_link *link = links.at[i];
-        ext_link_await_end(link, true);
-        ext_channel_drain(link->peer);
+        if (link->pending || link->fetches || link->asked != link->answered)
+            ext_link_await_end(link, true);
+        if (link->peer->first)
+            ext_channel_drain(link->peer);
         ext_link_end_epoch(link);
         ext_list_remove(&link->in_epoch);
     }

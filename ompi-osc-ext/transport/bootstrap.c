@@ -16,7 +16,7 @@ enum { RESTING, ASKING, FOUND, ABANDONED };
 struct ext_lookup {
     atomic_int state; /* PMIx's thread owns the rest while this is ASKING */
     pmix_proc_t process;
-    const char *key;
+    pmix_key_t key;
     uint64_t next_try, pause;
     void *value;
     size_t size;
@@ -29,6 +29,9 @@ void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
 
     (void)snprintf(name, sizeof name, "%s", key);
     pmix_status_t status = PMIx_Put(PMIX_GLOBAL, name, &value);
+    ext_run_key(key, name, sizeof name);
+    if (status == PMIX_SUCCESS && strcmp(name, key) != 0) /* other jobs know only the plain name */
+        status = PMIx_Put(PMIX_GLOBAL, name, &value);
     if (status == PMIX_SUCCESS)
         status = PMIx_Commit();
     if (status != PMIX_SUCCESS)
@@ -70,7 +73,10 @@ ext_lookup *ext_lookup_start(ext_name name, const char *key)
     ext_lookup *lookup = ext_zalloc(sizeof *lookup);
     ext_name_space(name, lookup->process.nspace, sizeof lookup->process.nspace);
     lookup->process.rank = ext_name_parts(name).vpid;
-    lookup->key = key;
+    if (ext_name_parts(name).jobid == OPAL_PROC_MY_NAME.jobid)
+        ext_run_key(key, lookup->key, sizeof lookup->key);
+    else
+        (void)snprintf(lookup->key, sizeof lookup->key, "%s", key);
     lookup->pause = FIRST_PAUSE_NS;
     ask(lookup);
     return lookup;

@@ -179,11 +179,12 @@ void ext_channel_send(ext_peer *peer)
     send_before(peer, NULL);
 }
 
+_Static_assert(sizeof(ext_record) == EXT_SIGNAL_SIZE, "a bare record is a signal");
+
 void ext_channel_signal(ext_peer *peer, const ext_record *head)
 {
     if (!peer->first && peer->route == EXT_ROUTE_RING &&
-        ext_ring_send(peer->segment->header, &peer->known_head, ext_self->name,
-                      (struct iovec[2]){{(void *)head, sizeof *head}})) {
+        ext_ring_signal(peer->segment->header, &peer->known_head, ext_self->name, head)) {
         ext_counters.messages += peer != ext_self;
         return;
     }
@@ -205,7 +206,7 @@ void ext_channels_send(void)
 
 bool ext_channels_flush(void)
 {
-    const bool finding = ext_peers_poll();
+    const bool finding = ext_peers_finding() && ext_peers_poll();
     EXT_LIST_FOREACH (node, &sending) {
         ext_peer *peer = EXT_CONTAINER(node, ext_peer, sending);
         ext_errands_run(&peer->errands, peer->segment);
@@ -309,9 +310,19 @@ static void receive_from_ucx(const char *header, size_t header_size, const char 
     }
 }
 
+bool ext_channels_have_work(void)
+{
+    return !ext_own_segment.header || ext_ring_has_packet() || ext_errands_offered() || ext_ucx.worker ||
+           !ext_list_empty(&sending) || ext_peers_finding();
+}
+
 int ext_channels_receive(void)
 {
-    int events = ext_own_segment.header ? ext_ring_poll(receive_from_ring) + ext_errands_serve() : 0;
+    int events = 0;
+    if (ext_own_segment.header && ext_errands_offered())
+        events += ext_errands_serve();
+    if (ext_own_segment.header && ext_ring_has_packet())
+        events += ext_ring_poll(receive_from_ring);
     if (ext_ucx.worker)
         events += ext_ucx_poll();
     return events;

@@ -42,6 +42,8 @@ void ext_channels_send(void);
 /* Waits until the records so far have left this process. */
 void ext_channel_drain(ext_peer *peer);
 
+/* False if the next two functions would find nothing to do. */
+bool ext_channels_have_work(void);
 /* Receives, and serves errands. Returns a count of events. */
 int ext_channels_receive(void);
 /* Sends and runs what has collected. Returns whether anything is left that needs polling. */

@@ -53,9 +53,7 @@ static void publish_card(void)
 {
     const int error = ext_own_segment.header ? 0 : ext_segment_create();
     if (error)
-        ext_warn("cannot make a shared-memory segment in /dev/shm: %s. Make room there, or run with "
-                 "--mca osc_ext_shared_memory 0",
-                 strerror(error));
+        ext_warn("cannot make a shared-memory segment in /dev/shm: %s. %s", strerror(error), ext_segment_advice(error));
     if (ext_settings.cma && ext_settings.shared_memory)
         ext_cma_allow();
     this_host = identify_host();
@@ -90,15 +88,18 @@ int ext_peers_start(bool network, ext_ucx_handlers handlers)
     return ext_self->segment ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
-ext_peer *ext_peer_named(ext_name name)
+EXT_OUT_OF_LINE static ext_peer *start_finding(ext_name name)
 {
-    ext_peer *peer = ext_map_pointer(&peers, name);
-    if (EXT_LIKELY(peer))
-        return peer;
-    peer = add_peer(name);
+    ext_peer *peer = add_peer(name);
     peer->lookup = ext_lookup_start(name, CARD_KEY);
     ext_list_add(&finding, &peer->finding);
     return peer;
+}
+
+ext_peer *ext_peer_named(ext_name name)
+{
+    ext_peer *peer = ext_map_pointer(&peers, name);
+    return EXT_LIKELY(peer) ? peer : start_finding(name);
 }
 
 static void choose_ring(ext_peer *peer)
@@ -127,9 +128,8 @@ static void read_card(ext_peer *peer, const card *theirs)
         peer->mapped.card = theirs->segment;
         const int error = ext_segment_open(&peer->mapped);
         if (error && ext_settings.shared_memory)
-            ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. Where ranks may not open each "
-                      "other's files, as in separate containers, run with --mca osc_ext_shared_memory 0",
-                      ext_peer_rank(peer), theirs->segment.pid, strerror(error));
+            ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
+                      theirs->segment.pid, strerror(error), ext_segment_advice(error));
         peer->segment = error ? NULL : &peer->mapped;
     }
     if (peer->same_host && ext_settings.shared_memory)
@@ -184,6 +184,11 @@ static void advance(ext_peer *peer)
     peer->lookup = peer->route == EXT_ROUTE_UNKNOWN ? ext_lookup_start(peer->name, ADDRESS_KEY) : NULL;
     if (!peer->lookup)
         ext_list_remove(&peer->finding);
+}
+
+bool ext_peers_finding(void)
+{
+    return !ext_list_empty(&finding);
 }
 
 bool ext_peers_poll(void)

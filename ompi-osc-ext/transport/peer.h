@@ -53,6 +53,7 @@ void ext_peers_destroy(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
 
+bool ext_peers_finding(void);
 /* Advances the look-ups. Returns whether any is left. */
 bool ext_peers_poll(void);
 

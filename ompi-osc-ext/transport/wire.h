@@ -42,6 +42,9 @@ typedef struct {
     uint32_t domain;
 } ext_descriptor;
 
+/* Of a rank that has freed the window, or failed to create it. */
+#define EXT_GONE_DESCRIPTOR ((ext_descriptor){.version = UINT64_MAX, .disp_unit = 1})
+
 enum ext_record_type {
     EXT_LOCK,     /* takes the window's lock; not answered, since what follows waits behind it */
     EXT_UNLOCK,   /* releases it */

@@ -77,13 +77,10 @@ ext_family *ext_family_find(uint64_t hash)
     return ext_map_pointer(&families, hash);
 }
 
-int ext_family_rank(ext_family *family, ompi_group_t *group, ext_name name)
-{
-    enum { BIAS = 2 }; /* keeps "no member" apart from "not cached" */
-    const uint64_t cached = ext_map_get(&family->ranks, name);
-    if (cached)
-        return (int)(cached - BIAS);
+enum { BIAS = 2 }; /* keeps "no member" apart from "not cached" */
 
+EXT_OUT_OF_LINE static int search_rank(ext_family *family, ompi_group_t *group, ext_name name)
+{
     /* The search starts where the process would be in MPI_COMM_WORLD. */
     const size_t size = (size_t)group->grp_proc_count;
     int found = -1;
@@ -94,4 +91,10 @@ int ext_family_rank(ext_family *family, ompi_group_t *group, ext_name name)
     }
     ext_map_set(&family->ranks, name, (uint64_t)((int64_t)found + BIAS));
     return found;
+}
+
+int ext_family_rank(ext_family *family, ompi_group_t *group, ext_name name)
+{
+    const uint64_t cached = ext_map_get(&family->ranks, name);
+    return EXT_LIKELY(cached) ? (int)(cached - BIAS) : search_rank(family, group, name);
 }

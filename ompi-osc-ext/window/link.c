@@ -139,7 +139,7 @@ static void map_part(ext_link *link)
 static bool read_descriptor(ext_link *link)
 {
     const ext_window *window = link->window;
-    ext_descriptor read = {.version = window->own.version, .disp_unit = 1};
+    ext_descriptor read = EXT_GONE_DESCRIPTOR;
 
     if (link->control != &vanished && !ext_control_read(link->control, window->own.version, &read)) {
         if (window->hints.of[EXT_HINT_NO_LOCKS] && link->peer != ext_self &&

@@ -132,7 +132,7 @@ static const ext_registration *registration_for(ext_window *window, bool remote)
 
 const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin)
 {
-    return registration_for(window, !origin->same_host);
+    return registration_for(window, origin->card_read ? !origin->same_host : window->family->spans_hosts);
 }
 
 /* All origins must exclude each other in one way. One that goes through cross-memory attach has only the lock, and

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { IDLE, OFFERED, TAKEN, DONE, WITHDRAWN };
+enum { IDLE = 0, OFFERED = 1, TAKEN = 2, DONE = 4, WITHDRAWN = 8 };
 
 enum {
     MOST_RUNS = 256,
@@ -94,6 +94,14 @@ static void run_by_cma(ext_errands *batch, const ext_segment *owner)
     }
 }
 
+bool ext_errands_offered(void)
+{
+    unsigned states = 0;
+    for (int i = 0; i < EXT_MAILBOXES; i++)
+        states |= atomic_load_explicit(&ext_own_segment.header->mailboxes[i].state, memory_order_relaxed);
+    return states & (OFFERED | WITHDRAWN);
+}
+
 int ext_errands_serve(void)
 {
     int served = 0;
@@ -129,7 +137,8 @@ static bool offer(const ext_errands *batch, ext_mailbox *box)
         unsigned state = atomic_load_explicit(&box->state, memory_order_acquire);
         if (state == DONE)
             return true;
-        ext_errands_serve(); /* the target may be offering to us */
+        if (ext_errands_offered())
+            ext_errands_serve(); /* the target may be offering to us */
         if (state != OFFERED || turns % 16 != 15)
             continue;
         const uint64_t now = ext_now_ns();

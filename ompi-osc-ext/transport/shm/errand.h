@@ -26,6 +26,8 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner);
 
 void ext_errands_destroy(ext_errands *batch);
 
+bool ext_errands_offered(void);
+
 /* Runs what others offer this process, and returns the number of batches. */
 int ext_errands_serve(void);
 

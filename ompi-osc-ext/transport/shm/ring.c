@@ -35,7 +35,7 @@ static void seal(ext_header *to, uint64_t position, uint64_t sender, size_t size
     atomic_store_explicit(&sealed->stamp, position ^ to->salt, memory_order_release);
 }
 
-bool ext_ring_send(ext_header *to, uint64_t *known_head, uint64_t sender, const struct iovec parts[2])
+EXT_INLINE bool copy_in(ext_header *to, uint64_t *known_head, uint64_t sender, const struct iovec parts[2])
 {
     const size_t size = parts[0].iov_len + parts[1].iov_len, needed = frame_size(size);
     uint64_t tail = atomic_load_explicit(&to->ring.tail, memory_order_relaxed);
@@ -69,11 +69,26 @@ bool ext_ring_send(ext_header *to, uint64_t *known_head, uint64_t sender, const 
     return true;
 }
 
+bool ext_ring_send(ext_header *to, uint64_t *known_head, uint64_t sender, const struct iovec parts[2])
+{
+    return copy_in(to, known_head, sender, parts);
+}
+
+bool ext_ring_signal(ext_header *to, uint64_t *known_head, uint64_t sender, const void *bytes)
+{
+    return copy_in(to, known_head, sender, (struct iovec[2]){{(void *)bytes, EXT_SIGNAL_SIZE}});
+}
+
 static frame *next_frame(ext_header *header)
 {
     const uint64_t head = atomic_load_explicit(&header->ring.head, memory_order_relaxed);
     frame *next = frame_at(header, head);
     return atomic_load_explicit(&next->stamp, memory_order_acquire) == (head ^ header->salt) ? next : NULL;
+}
+
+bool ext_ring_has_packet(void)
+{
+    return next_frame(ext_own_segment.header);
 }
 
 int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t size))
@@ -95,7 +110,7 @@ bool ext_ring_arm(void)
 {
     atomic_store_explicit(&ext_own_segment.header->ring.asleep, 1, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
-    return !next_frame(ext_own_segment.header);
+    return !ext_ring_has_packet();
 }
 
 void ext_ring_sleep(int milliseconds)

@@ -11,6 +11,12 @@
  * `known_head` is the sender's cache of how far the owner has read. */
 bool ext_ring_send(ext_header *to, uint64_t *known_head, uint64_t sender, const struct iovec parts[2]);
 
+/* The same for a packet of this size, with no call to copy it. */
+enum { EXT_SIGNAL_SIZE = 32 };
+bool ext_ring_signal(ext_header *to, uint64_t *known_head, uint64_t sender, const void *bytes);
+
+bool ext_ring_has_packet(void);
+
 /* Hands the packets that are waiting in the own ring to `receive`, and returns their number. */
 int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t size));
 

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -46,15 +48,24 @@ static int map_file(int fd, uint64_t reference, size_t size, int flags, char **a
     return 0;
 }
 
+/* Growing the file past this limit would end the process with SIGXFSZ. */
+static int check_file_size(uint64_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur ? EFBIG : 0;
+}
+
 int ext_segment_create(void)
 {
     ext_segment_card *card = &ext_own_segment.card;
     char *address = NULL;
 
     card->pid = getpid();
-    card->fd = ext_settings.shared_memory ? open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600)
+    card->fd = ext_settings.shared_memory ? open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0)
                                           : memfd_create("osc-ext", MFD_CLOEXEC);
-    int error = card->fd < 0 ? errno : ext_segment_commit(0, sizeof(ext_header));
+    int error = card->fd < 0 || fchmod(card->fd, 0600) < 0 ? errno : check_file_size(sizeof(ext_header));
+    if (!error)
+        error = ext_segment_commit(0, sizeof(ext_header));
     if (!error && getrandom(&card->salt, sizeof card->salt, 0) < 0)
         error = errno;
     if (!error)
@@ -69,6 +80,24 @@ int ext_segment_create(void)
     ext_own_segment.header->salt = card->salt;
     ext_own_segment.header->has_progress_thread = ext_settings.progress_thread;
     return 0;
+}
+
+const char *ext_segment_advice(int error)
+{
+    switch (error) {
+    case EMFILE:
+    case ENFILE:
+        return "Close some files, or raise `ulimit -n`";
+    case ENOMEM:
+        return "Check `ulimit -v`, the job's memory limit and vm.max_map_count";
+    case EFBIG:
+        return "Raise `ulimit -f`";
+    case ENOSPC:
+        return "Make room in /dev/shm, or run with --mca osc_ext_shared_memory 0";
+    default:
+        return "Ranks on a host need a writable /dev/shm and each other's /proc/PID/fd. Where they can't have these, "
+               "as in separate containers, run with --mca osc_ext_shared_memory 0";
+    }
 }
 
 static void unmap_view(ext_view *view)
@@ -94,7 +123,9 @@ void ext_segment_destroy(void)
 int ext_segment_extend(size_t size, uint64_t *reference, char **address)
 {
     *reference = ext_round_up(end_of_file, size >= HUGE_PAGE ? HUGE_PAGE : EXT_GRANULE);
-    const int error = map_file(ext_own_segment.card.fd, *reference, size, 0, address);
+    int error = check_file_size(*reference + size);
+    if (!error)
+        error = map_file(ext_own_segment.card.fd, *reference, size, 0, address);
     if (!error)
         end_of_file = *reference + size;
     return error;
@@ -173,8 +204,8 @@ static char *must_map(const ext_segment *segment, uint64_t reference, size_t siz
     char *address = NULL;
     const int error = map_foreign(segment, reference, size, 0, &address);
     if (error)
-        ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s", size, segment->card.pid,
-                  strerror(error));
+        ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
+                  strerror(error), ext_segment_advice(error));
     return address;
 }
 

@@ -67,6 +67,8 @@ typedef struct {
 extern ext_segment ext_own_segment;
 int ext_segment_create(void);
 void ext_segment_destroy(void);
+/* What the user can do about such an errno. */
+const char *ext_segment_advice(int error);
 
 /* Maps a new chunk, with no memory behind it yet. */
 int ext_segment_extend(size_t size, uint64_t *reference, char **address);

@@ -99,10 +99,9 @@ void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion)
 void ext_ucx_atomic(ext_endpoint *endpoint, ext_key *key, uint64_t address, enum ext_atomic op, const void *operand,
                     void *result, size_t size, ext_completion *completion)
 {
-    static const ucp_atomic_op_t codes[] = {
-        [EXT_ATOMIC_ADD] = UCP_ATOMIC_OP_ADD,     [EXT_ATOMIC_SWAP] = UCP_ATOMIC_OP_SWAP,
-        [EXT_ATOMIC_CSWAP] = UCP_ATOMIC_OP_CSWAP, [EXT_ATOMIC_AND] = UCP_ATOMIC_OP_AND,
-        [EXT_ATOMIC_OR] = UCP_ATOMIC_OP_OR,       [EXT_ATOMIC_XOR] = UCP_ATOMIC_OP_XOR};
+    static const ucp_atomic_op_t codes[] = {[EXT_ATOMIC_ADD] = UCP_ATOMIC_OP_ADD,
+                                            [EXT_ATOMIC_SWAP] = UCP_ATOMIC_OP_SWAP,
+                                            [EXT_ATOMIC_CSWAP] = UCP_ATOMIC_OP_CSWAP};
     ucp_request_param_t parameters = calling(completion);
 
     parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;

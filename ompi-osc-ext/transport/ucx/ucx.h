@@ -70,7 +70,7 @@ void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *t
                  ext_completion *completion);
 void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion);
 
-enum ext_atomic { EXT_ATOMIC_ADD, EXT_ATOMIC_SWAP, EXT_ATOMIC_CSWAP, EXT_ATOMIC_AND, EXT_ATOMIC_OR, EXT_ATOMIC_XOR };
+enum ext_atomic { EXT_ATOMIC_ADD, EXT_ATOMIC_SWAP, EXT_ATOMIC_CSWAP };
 
 /* On a word of 4 or 8 bytes, whose old value lands in `result`. For CSWAP, `operand` is the expected value and
  * `result` starts as the new one. */
