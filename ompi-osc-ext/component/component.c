@@ -7,26 +7,15 @@
 #include "sync/dispatch.h"
 #include "sync/life.h"
 
-#include <stdio.h>
-
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
 
 static bool named, started;
 static _Thread_local bool combining;
 
-/* Versions that differ in their structures give the osc interface the same number. */
-static int open_component(void)
+/* The first that Open MPI calls. */
+static int register_component(void)
 {
-    char running[MPI_MAX_LIBRARY_VERSION_STRING], built[32];
-    int length;
-
-    PMPI_Get_library_version(running, &length);
-    length = snprintf(built, sizeof built, "Open MPI v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
-    if (strncmp(running, built, (size_t)length) == 0)
-        return OMPI_SUCCESS;
-    (void)fprintf(stderr, "osc ext: built for %sx, so it declines to run in %.*s. Build it with this one's mpicc.\n",
-                  built, (int)strcspn(running, ","), running);
-    return OMPI_ERR_NOT_AVAILABLE;
+    return ext_fits_open_mpi() ? ext_register_parameters() : OMPI_ERR_NOT_AVAILABLE;
 }
 
 static bool is_named(void)
@@ -42,9 +31,10 @@ static bool is_named(void)
 static int init_component(bool progress_threads, bool mpi_threads)
 {
     (void)progress_threads;
+    ext_run_begin();
     ext_parameters_apply();
     named = is_named();
-    ext_guard.needed = mpi_threads || ext_settings.progress_thread;
+    ext_guard.needed = mpi_threads || opal_using_threads() || ext_settings.progress_thread;
     ext_guard.poll = ext_poll;
     if (named && ext_settings.alloc_mem && ext_settings.shared_memory)
         ext_alloc_mem_start();
@@ -103,6 +93,8 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
     ext_family *family;
     ext_window *window = NULL;
 
+    if (EXT_UNLIKELY(opal_using_threads() && !ext_guard.needed))
+        ext_guard.needed = true; /* a session has raised the thread level since the start */
     ext_enter();
     int error = ext_start_for(comm, &family);
     ext_info_read(info, creation.flavor, ompi_comm_size(comm), &hints);
@@ -129,9 +121,11 @@ int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle)
     return error;
 }
 
-/* Open MPI has freed the windows that were left, after a barrier that drove our progress. */
+/* Open MPI has freed the windows that were left. */
 static int finalize_component(void)
 {
+    if (named)
+        ext_run_end(started ? progress : NULL);
     ext_alloc_mem_stop();
     if (started) {
         ext_threads_stop();
@@ -153,8 +147,7 @@ ext_component mca_osc_ext_component = {
     .super = {.osc_version = {EXT_OSC_VERSION, .mca_component_name = "ext",
                               MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
                                                     OMPI_RELEASE_VERSION),
-                              .mca_open_component = open_component,
-                              .mca_register_component_params = ext_register_parameters},
+                              .mca_register_component_params = register_component},
               .osc_init = init_component,
               .osc_query = query_component,
               .osc_select = select_component,

@@ -9,12 +9,13 @@
 
 enum { CACHED = 16 };
 
-/* After asking the subscribers, Open MPI 4.1 appends the user's own value to the window's info, and MPI_Win_get_info
- * prefers that to the one in effect. So the list's tail pointer leads to `siding`, and what is appended there is out of
- * sight for a walk from the head. */
+/* The core of Open MPI 6.0 puts these into a new window's info. They are handed on unchanged. */
+static const char *const core_keys[] = {"mpi_memory_alloc_kinds", "mpi_assert_memory_alloc_kinds"};
+
 typedef struct {
     opal_info_t super;
     ext_hints hints;
+    const char *core_values[EXT_LENGTH(core_keys)]; /* in the entries of `super`; NULL where absent */
     opal_list_item_t siding, *last;
 } shared_info;
 
@@ -22,6 +23,32 @@ static shared_info *cache[CACHED];
 static unsigned cache_next;
 static opal_infosubscriber_t subscriber;
 
+#if OMPI_MAJOR_VERSION >= 5
+
+typedef const char info_char;
+#define TEXT_OF(field) ((field)->string)
+
+/* These versions hide the keys that nobody has subscribed to, and keep no copy of the user's values. */
+static OBJ_CLASS_INSTANCE(shared_info, opal_info_t, NULL, NULL);
+
+static void open_siding(shared_info *info)
+{
+    (void)info;
+}
+
+static void clear_siding(shared_info *info)
+{
+    (void)info;
+}
+
+#else
+
+typedef char info_char;
+#define TEXT_OF(field) (field)
+
+/* After asking the subscribers, Open MPI 4.1 appends the user's own value to the window's info, and MPI_Win_get_info
+ * prefers that to the one in effect. So the list's tail pointer leads to `siding`, and what is appended there is out of
+ * sight for a walk from the head. */
 static void open_siding(shared_info *info)
 {
     opal_list_item_t *end = opal_list_get_end(&info->super.super);
@@ -45,7 +72,26 @@ static void close_siding(shared_info *info)
 
 static OBJ_CLASS_INSTANCE(shared_info, opal_info_t, NULL, close_siding);
 
-static shared_info *make_info(const ext_hints *hints)
+static void clear_siding(shared_info *info)
+{
+    OPAL_THREAD_LOCK(info->super.i_lock);
+    close_siding(info);
+    open_siding(info);
+    OPAL_THREAD_UNLOCK(info->super.i_lock);
+}
+
+#endif
+
+static const char *value_in(opal_info_t *info, const char *key)
+{
+    opal_info_entry_t *entry;
+    OPAL_LIST_FOREACH (entry, &info->super, opal_info_entry_t)
+        if (strcmp(TEXT_OF(entry->ie_key), key) == 0)
+            return TEXT_OF(entry->ie_value);
+    return NULL;
+}
+
+static shared_info *make_info(const ext_hints *hints, const char *const core_values[])
 {
     shared_info *info = OBJ_NEW(shared_info);
 
@@ -55,46 +101,64 @@ static shared_info *make_info(const ext_hints *hints)
         ext_hint_format(hint, hints->of[hint], text);
         opal_info_set(&info->super, ext_hint_key(hint), text);
     }
+    for (size_t i = 0; i < EXT_LENGTH(core_keys); i++) {
+        if (core_values[i])
+            opal_info_set(&info->super, core_keys[i], core_values[i]);
+        info->core_values[i] = value_in(&info->super, core_keys[i]);
+    }
     open_siding(info);
     return info;
 }
 
-static shared_info *info_for(const ext_hints *hints)
+static bool holds(const shared_info *info, const ext_hints *hints, const char *const core_values[])
+{
+    for (size_t i = 0; i < EXT_LENGTH(core_keys); i++) {
+        const char *has = info->core_values[i], *wanted = core_values[i];
+        if (has != wanted && (!has || !wanted || strcmp(has, wanted) != 0))
+            return false;
+    }
+    return memcmp(&info->hints, hints, sizeof *hints) == 0;
+}
+
+static shared_info *info_for(const ext_hints *hints, const char *const core_values[])
 {
     for (int i = 0; i < CACHED && cache[i]; i++)
-        if (memcmp(&cache[i]->hints, hints, sizeof *hints) == 0)
+        if (holds(cache[i], hints, core_values))
             return cache[i];
     shared_info **place = &cache[cache_next++ % CACHED];
     if (*place)
         OBJ_RELEASE(*place);
-    return *place = make_info(hints);
+    return *place = make_info(hints, core_values);
 }
 
-void ext_info_update(ext_window *window)
+static void replace_info(ext_window *window, const char *const core_values[])
 {
-    shared_info *info = info_for(&window->hints);
+    shared_info *info = info_for(&window->hints, core_values);
     OBJ_RETAIN(info);
     if (window->handle->super.s_info)
         OBJ_RELEASE(window->handle->super.s_info);
     window->handle->super.s_info = &info->super;
 }
 
-static void clear_siding(shared_info *info)
+void ext_info_update(ext_window *window)
 {
-    OPAL_THREAD_LOCK(info->super.i_lock);
-    close_siding(info);
-    open_siding(info);
-    OPAL_THREAD_UNLOCK(info->super.i_lock);
+    replace_info(window, ((shared_info *)window->handle->super.s_info)->core_values);
 }
 
 /* Returns the value in effect, which the core writes over its like in the info object. */
-static char *key_set(opal_infosubscriber_t *object, char *key, char *text)
+static info_char *key_set(opal_infosubscriber_t *object, info_char *key, info_char *text)
 {
     static _Thread_local char in_effect[EXT_HINT_TEXT];
     const enum ext_hint hint = ext_hint_named(key);
 
-    if (object == &subscriber || hint == EXT_HINTS)
+    if (object == &subscriber)
         return NULL;
+    if (hint == EXT_HINTS) {
+        for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
+            if (strcmp(key, core_keys[i]) == 0)
+                return (info_char *)((shared_info *)object->s_info)->core_values[i];
+        return NULL;
+    }
     ext_window *window = ext_window_of((ompi_win_t *)object);
     ext_enter();
     uint32_t value = window->hints.of[hint];
@@ -110,8 +174,15 @@ static char *key_set(opal_infosubscriber_t *object, char *key, char *text)
     return in_effect;
 }
 
-/* The core deletes a key that nobody has subscribed to, and can't subscribe to a long one. So one subscription is
- * filed under every key. */
+enum { SUBSCRIBED = EXT_HINTS + EXT_LENGTH(core_keys) };
+
+static const char *subscribed_key(int index)
+{
+    return index < EXT_HINTS ? ext_hint_key(index) : core_keys[index - EXT_HINTS];
+}
+
+/* The core drops a key that nobody has subscribed to, and that of 4.1 can't subscribe to a long one. So one
+ * subscription is filed under every key. */
 void ext_info_start(void)
 {
     static char alias[] = "osc_ext";
@@ -121,15 +192,14 @@ void ext_info_start(void)
     OBJ_CONSTRUCT(&subscriber, opal_infosubscriber_t);
     opal_infosubscribe_subscribe(&subscriber, alias, alias, key_set);
     opal_hash_table_get_value_ptr(table, alias, strlen(alias), (void **)&callbacks);
-    for (int hint = 0; hint < EXT_HINTS; hint++)
-        opal_hash_table_set_value_ptr(table, ext_hint_key(hint), strlen(ext_hint_key(hint)), callbacks);
+    for (int i = 0; i < SUBSCRIBED; i++)
+        opal_hash_table_set_value_ptr(table, subscribed_key(i), strlen(subscribed_key(i)), callbacks);
 }
 
 void ext_info_stop(void)
 {
-    for (int hint = 0; hint < EXT_HINTS; hint++)
-        opal_hash_table_remove_value_ptr(&subscriber.s_subscriber_table, ext_hint_key(hint),
-                                         strlen(ext_hint_key(hint)));
+    for (int i = 0; i < SUBSCRIBED; i++)
+        opal_hash_table_remove_value_ptr(&subscriber.s_subscriber_table, subscribed_key(i), strlen(subscribed_key(i)));
     OBJ_DESTRUCT(&subscriber);
     subscriber.s_info = NULL;
     for (int i = 0; i < CACHED && cache[i]; i++) {
@@ -146,9 +216,9 @@ void ext_info_read(opal_info_t *info, int flavor, int ranks, ext_hints *hints)
         opal_info_entry_t *entry;
         OPAL_THREAD_LOCK(info->i_lock);
         OPAL_LIST_FOREACH (entry, &info->super, opal_info_entry_t) {
-            const enum ext_hint hint = ext_hint_named(entry->ie_key);
+            const enum ext_hint hint = ext_hint_named(TEXT_OF(entry->ie_key));
             if (hint != EXT_HINTS)
-                ext_hint_parse(hint, entry->ie_value, "info key", &hints->of[hint]);
+                ext_hint_parse(hint, TEXT_OF(entry->ie_value), "info key", &hints->of[hint]);
         }
         OPAL_THREAD_UNLOCK(info->i_lock);
     }
@@ -158,9 +228,19 @@ void ext_info_read(opal_info_t *info, int flavor, int ranks, ext_hints *hints)
 void ext_info_attach(ext_window *window)
 {
     opal_hash_table_t *table = &window->handle->super.s_subscriber_table;
+    const char *core_values[EXT_LENGTH(core_keys)] = {0};
+
+    for (size_t i = 0; i < EXT_LENGTH(core_keys) && opal_hash_table_get_size(table); i++) {
+        opal_list_t *callbacks = NULL;
+        opal_hash_table_get_value_ptr(table, core_keys[i], strlen(core_keys[i]), (void **)&callbacks);
+        if (callbacks) {
+            core_values[i] = value_in(window->handle->super.s_info, core_keys[i]);
+            OPAL_LIST_RELEASE(callbacks);
+        }
+    }
     OBJ_DESTRUCT(table);
     *table = subscriber.s_subscriber_table;
-    ext_info_update(window);
+    replace_info(window, core_values);
 }
 
 void ext_info_detach(ompi_win_t *handle)

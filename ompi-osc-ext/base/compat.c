@@ -1,0 +1,59 @@
+/* The check of Open MPI's version, and what MPI Sessions need. */
+#include "base/compat.h"
+
+#include <pmix.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static unsigned runs;
+static int state_at_begin;
+
+/* Versions that differ in their structures give the osc interface the same number. */
+bool ext_fits_open_mpi(void)
+{
+    char running[MPI_MAX_LIBRARY_VERSION_STRING], built[32];
+    int length;
+
+    PMPI_Get_library_version(running, &length);
+    length = snprintf(built, sizeof built, "Open MPI v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+    if (strncmp(running, built, (size_t)length) == 0)
+        return true;
+    (void)fprintf(stderr, "osc ext: built for %sx, so it declines to run in %.*s. Build it with this one's mpicc.\n",
+                  built, (int)strcspn(running, ","), running);
+    return false;
+}
+
+/* Open MPI starts each run with a barrier over the job, so all of its processes count alike. */
+void ext_run_begin(void)
+{
+    runs++;
+    state_at_begin = ompi_mpi_state;
+}
+
+void ext_run_key(const char *key, char *name, size_t size)
+{
+    if (runs > 1)
+        (void)snprintf(name, size, "%s.%u", key, runs);
+    else
+        (void)snprintf(name, size, "%s", key);
+}
+
+static void all_came(pmix_status_t status, void *done)
+{
+    (void)status;
+    atomic_store((atomic_bool *)done, true);
+}
+
+void ext_run_end(int (*poll)(void))
+{
+    enum { PAUSE_US = 100 };
+    atomic_bool done = false;
+
+    /* The state is that of MPI_Init and MPI_Finalize, which sessions leave alone. */
+    if (ompi_mpi_state != state_at_begin || PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, &done) != PMIX_SUCCESS)
+        return;
+    while (!atomic_load(&done))
+        if (!poll || !poll())
+            usleep(PAUSE_US);
+}
