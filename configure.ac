@@ -33,8 +33,9 @@ AC_SUBST([componentdir])
 dnl Autoconf's usual definitions, in a config.h or on the command line, clash with those in Open MPI's headers.
 AC_CONFIG_COMMANDS_PRE([DEFS='-DEXT_VERSION=\"AC_PACKAGE_VERSION\"'])
 
-AC_CONFIG_FILES([Makefile ompi-osc-ext/Makefile ompi-osc-ext/bindings/Makefile docs/Makefile examples/Makefile
-    perf/Makefile test/Makefile test/bindings/Makefile test/bindings/settings test/model/Makefile])
+AC_CONFIG_FILES([Makefile ompi-osc-ext/Makefile ompi-osc-ext/bindings/Makefile ompi-osc-ext/tools/Makefile
+    docs/Makefile examples/Makefile perf/Makefile
+    test/Makefile test/bindings/Makefile test/bindings/settings test/model/Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

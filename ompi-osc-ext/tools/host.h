@@ -1,0 +1,15 @@
+/* Checks of what the component needs from a host. They ask the system as the component would, but never stop the job.
+ */
+#ifndef EXT_TOOLS_HOST_H
+#define EXT_TOOLS_HOST_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+/* Both are collective over `host`, the ranks on this one. */
+void check_dev_shm(MPI_Comm host);
+void check_neighbours(MPI_Comm host);
+
+void check_ucx(bool several_hosts);
+
+#endif

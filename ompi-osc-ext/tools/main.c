@@ -1,0 +1,143 @@
+/* ompi-osc-ext-info: checks the installation and the hosts, and then tries a window. */
+#include "mpix/mpix_osc_ext.h"
+#include "tools/findings.h"
+#include "tools/host.h"
+
+#include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pmix.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucp/api/ucp.h>
+#include <unistd.h>
+
+/* Set when the command has started itself again under ompi-osc-ext-env. */
+#define RETRIED "OMPI_OSC_EXT_INFO_RETRIED"
+
+static const char usage[] =
+    "usage: ompi-osc-ext-info                      check this host\n"
+    "       mpirun [OPTION...] ompi-osc-ext-info   check every host of a job, with the job's settings\n"
+    "Checks the installation of the one-sided component ext, the versions, /dev/shm, cross-memory attach (CMA) and\n"
+    "UCX's transports, tries a window, and says how to fix what is wrong. The status is 1 if windows would not work.\n";
+
+static bool check_versions(void)
+{
+    char running[MPI_MAX_LIBRARY_VERSION_STRING], built[32];
+    int length;
+
+    MPI_Get_library_version(running, &length);
+    running[strcspn(running, ",")] = '\0';
+    length = snprintf(built, sizeof built, "Open MPI v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+    if (strncmp(running, built, (size_t)length) != 0) {
+        finding(FAILURE, "versions", "ext is built for %sx, but this is %s", built, running);
+        remedy("use the Open MPI that ext was built for, or build ext again with this one's mpicc");
+        return false;
+    }
+    const char *pmix = PMIx_Get_version();
+    finding(FINE, "versions", "ext " EXT_VERSION ", %s, UCX %s, %.*s", running, ucp_get_version_string(),
+            (int)strcspn(pmix, "("), pmix);
+    return true;
+}
+
+/* Returns only if there is no ompi-osc-ext-env beside this program. */
+static void retry_with_paths(void)
+{
+    char self[PATH_MAX], folder[PATH_MAX], wrapper[PATH_MAX + 32];
+
+    if (getenv(RETRIED) || !realpath("/proc/self/exe", self))
+        return;
+    memcpy(folder, self, sizeof folder);
+    (void)snprintf(wrapper, sizeof wrapper, "%s/ompi-osc-ext-env", dirname(folder));
+    setenv(RETRIED, "1", 1);
+    execl(wrapper, wrapper, self, NULL);
+}
+
+/* The component is loaded if its parameters are known. MPI_Init would abort without it, and say less. */
+static bool check_component(void)
+{
+    int index;
+
+    if (MPI_T_cvar_get_index("osc_ext_summary", &index) == MPI_SUCCESS) {
+        finding(FINE, "component", "%s",
+                getenv(RETRIED) ? "found through ompi-osc-ext-env: mpirun --mca osc ext ompi-osc-ext-env PROGRAM"
+                                : "found with the paths as they are here: mpirun --mca osc ext PROGRAM");
+        return true;
+    }
+    retry_with_paths();
+    if (dlopen(EXT_COMPONENT_FILE, RTLD_NOW)) {
+        finding(FAILURE, "component", "Open MPI does not take up " EXT_COMPONENT_FILE);
+        remedy("mend what Open MPI has printed above, or put ompi-osc-ext-env in front of this command");
+    } else {
+        finding(FAILURE, "component", "%s", dlerror());
+        remedy("run `make install` so that every host sees the files; in a build tree, use its ext-env");
+    }
+    return false;
+}
+
+static void check_host(void)
+{
+    MPI_Comm host;
+    int ranks, ranks_here;
+
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_size(host, &ranks_here);
+    check_dev_shm(host);
+    check_neighbours(host);
+    check_ucx(ranks_here < ranks);
+    MPI_Comm_free(&host);
+}
+
+/* Each rank puts its number into the next one's window, through the MPIX_ library. Errors abort the job. */
+static bool window_works(void)
+{
+    int rank, ranks, *word;
+    MPI_Win win;
+
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Win_allocate(sizeof *word, sizeof *word, MPI_INFO_NULL, MPI_COMM_WORLD, &word, &win);
+    *word = -1;
+    MPIX_Win_set_num_notify(win, MPI_INFO_NULL, 1);
+    MPI_Win_fence(0, win);
+    MPIX_Put_notify(&rank, 1, MPI_INT, (rank + 1) % ranks, 0, 1, MPI_INT, 0, win);
+    MPI_Win_fence(0, win);
+    MPIX_Win_wait_notify(win, 0, 1);
+    bool works = *word == (rank + ranks - 1) % ranks;
+    MPI_Win_free(&win);
+    MPI_Allreduce(MPI_IN_PLACE, &works, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
+    return works;
+}
+
+int main(int argc, char **argv)
+{
+    int provided, rank;
+
+    if (argc > 1) {
+        const bool help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
+        (void)fputs(usage, help ? stdout : stderr);
+        return help ? 0 : 2;
+    }
+    /* The check is of ext whatever the job selects, and of its defaults for windows whatever the job has set. */
+    setenv("OMPI_MCA_osc", "ext", 1);
+    setenv("OMPI_MCA_osc_ext_ops", "put", 1);
+    setenv("OMPI_MCA_osc_ext_only_rank", "none", 1);
+    if (!check_versions() || MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS || !check_component()) {
+        print_own_findings();
+        return 1;
+    }
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    check_host();
+    const bool failed = print_all_findings(), works = !failed && window_works();
+    if (rank == 0)
+        puts(works    ? "A window works on all ranks."
+             : failed ? "No window was tried: fix what has failed first."
+                      : "A window gave wrong data. Please report this as a bug.");
+    MPI_T_finalize();
+    MPI_Finalize();
+    return !works;
+}
