@@ -11,8 +11,13 @@
 #define CARD_KEY "osc.ext.card"
 #define ADDRESS_KEY "osc.ext.ucx"
 
+/* Host names can repeat across machines, and the boot id across containers on one. */
 typedef struct {
-    uint64_t host;
+    uint64_t name, boot; /* boot is 0 if it could not be read */
+} host_id;
+
+typedef struct {
+    host_id host;
     uint64_t shared_memory; /* the parameter, which must be on at both ends */
     ext_segment_card segment;
 } card;
@@ -20,24 +25,32 @@ typedef struct {
 ext_peer *ext_self;
 static ext_map peers;
 static ext_list finding = EXT_LIST_EMPTY(finding);
-static uint64_t this_host;
+static host_id this_host;
 static bool card_published, address_published;
 
-/* Host names can repeat across machines, and the boot id across containers on one. */
-static uint64_t identify_host(void)
+static uint64_t hash_of(const char *text)
 {
-    char boot[64] = "", text[512];
+    uint64_t hash = 0;
+    for (const char *at = text; *at; at++)
+        hash = ext_mix(hash + (unsigned char)*at);
+    return hash;
+}
+
+static host_id identify_host(void)
+{
+    char boot[64] = "";
     FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
     if (file) {
         if (!fgets(boot, sizeof boot, file))
             boot[0] = '\0';
         (void)fclose(file);
     }
-    (void)snprintf(text, sizeof text, "%s%s", boot, opal_process_info.nodename);
-    uint64_t hash = 0;
-    for (const char *at = text; *at; at++)
-        hash = ext_mix(hash + (unsigned char)*at);
-    return hash;
+    return (host_id){hash_of(opal_process_info.nodename), hash_of(boot)};
+}
+
+static bool is_this_host(host_id host)
+{
+    return host.name == this_host.name && (host.boot == this_host.boot || !host.boot || !this_host.boot);
 }
 
 static ext_peer *add_peer(ext_name name)
@@ -117,7 +130,7 @@ static void choose_ring(ext_peer *peer)
 static void read_card(ext_peer *peer, const card *theirs)
 {
     peer->card_read = true;
-    peer->same_host = theirs->host == this_host;
+    peer->same_host = is_this_host(theirs->host);
     if (theirs->segment.fd < 0) {
         peer->route = EXT_ROUTE_NONE;
         return;
