@@ -16,18 +16,28 @@ check_PROGRAMS = \
     combine/through_members \
     dynamic/adjacent_regions dynamic/attach_in_epoch dynamic/many_regions \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
+    faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
+    faults/one_rank_fails faults/other_user faults/proc_refused faults/rank_killed faults/shm_full \
+    faults/shm_unusable \
     info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/eager_exchange \
     info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomics info/unordered \
-    info/warnings \
+    info/ucx_atomic_ops info/warnings \
+    load/beside_pml_ucx load/communicators load/cycles load/live_windows load/many_ranks load/over_2gib \
+    load/slow_target load/spawned \
     notify/before_creation notify/counters notify/flush_notify notify/from_cxx notify/misuse notify/one_message \
     notify/operations notify/ordering_stress notify/threshold \
+    progress/idle progress/off progress/thread_levels \
     rebind/epochs rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
     rma/pair_types rma/requests rma/sizes \
     scale/sync_messages scale/window_bytes scale/window_bytes_64 \
     separate/locked_counter separate/neighbouring_bytes separate/rma_and_stores separate/visibility \
     sync/fence sync/flushes sync/lock_protects_loads sync/locks sync/progress sync/pscw sync/transitions \
-    threads/creation threads/notifications threads/operations \
+    threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
+    threads/starvation \
+    tools-tests/info_command tools-tests/messages \
+    versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
+    versions/session_threads versions/sessions versions/sessions_again \
     window/access_before_creation window/beyond_4gib window/busy_target window/communicators \
     window/creation_is_silent window/disp_units window/empty_parts window/first_contact window/flavors \
     window/free_synchronises window/killed_job window/late_rank window/left_at_finalize window/no_locks_free \
@@ -36,17 +46,25 @@ check_PROGRAMS = \
 noinst_HEADERS = \
     check.h fixture.h pvars.h \
     combine/members.h \
+    faults/faults.h \
     info/atomics.h \
+    load/all_to_all.h load/usage.h \
     rma/layouts.h rma/predefined.h \
     separate/separate.h \
     threads/team.h \
+    versions/sessions.h \
     window/outside_mpi.h
 
 EXTRA_DIST = \
-    run packages tools clients \
+    run packages tools clients fuzz \
     errors/without_ext.sh \
+    faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
+    faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
+    faults/rank_killed.sh faults/shm_full.sh faults/shm_unusable.sh faults/spoil-link \
     info/warnings.sh \
     notify/from_cxx.sh \
+    progress/thread_levels.sh \
+    tools-tests/info_command.sh tools-tests/messages.sh versions/other_open_mpi.sh \
     window/killed_job.sh window/selection.sh
 
 .PHONY: programs
@@ -55,3 +73,16 @@ programs: $(check_PROGRAMS)
 # Options for the runner go in RUN_FLAGS, as in `make check RUN_FLAGS="--row two"`.
 check-local: programs
 	$(srcdir)/run $(top_builddir) --mpirun $(MPIRUN) $(RUN_FLAGS)
+
+# fuzz/run builds these. libFuzzer needs clang, so the decoders are compiled again; the linker drops what else they call.
+fuzz_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/ompi-osc-ext $(OMPI_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
+fuzzed = $(addprefix $(top_srcdir)/ompi-osc-ext/, \
+    base/report.c base/wait.c data/apply.c data/cursor.c data/layout.c data/reduce.c rma/op.c transport/wire.c)
+CLEANFILES = fuzz/layout fuzz/wire
+.PHONY: fuzzers
+fuzzers: fuzz/layout fuzz/wire
+fuzz/layout fuzz/wire: %: $(srcdir)/%.c $(fuzzed) $(wildcard $(srcdir)/fuzz/*.h $(top_srcdir)/ompi-osc-ext/*/*.h)
+	$(MKDIR_P) fuzz
+	OMPI_CC=clang $(MPICC) -std=gnu11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -fvisibility=hidden -ffunction-sections -Wl,--gc-sections,-z,start-stop-gc \
+	    $(fuzz_CPPFLAGS) -o $@ $(filter %.c,$^) $(OMPI_LIBS)

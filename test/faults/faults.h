@@ -1,0 +1,45 @@
+/* What the programs of the fault tests share. Their scripts name a case in the first argument. */
+#ifndef FAULTS_H
+#define FAULTS_H
+
+#include "fixture.h"
+#include <sys/resource.h>
+
+static inline bool is_case(char **argv, const char *name)
+{
+    return argv[1] && strcmp(argv[1], name) == 0;
+}
+
+/* Collective. */
+static inline void check_every_flavor(void)
+{
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++) {
+        struct window w = make_window(flavor, WORDS(1), "");
+        check_usable(&w);
+        drop_window(&w);
+    }
+}
+
+/* Whether a window came about. If not, the error is claimed: Open MPI's core makes MPI_ERR_WIN of every failure. */
+static inline bool try_allocate(MPI_Aint size, MPI_Comm comm, MPI_Win *win)
+{
+    char *base;
+
+    if (MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, &base, win) != MPI_SUCCESS) {
+        CHECK_RAISED(MPI_ERR_WIN);
+        return false;
+    }
+    memset(base, 1, size); /* memory that was promised and isn't there would give SIGBUS */
+    return true;
+}
+
+/* Returns the limit as it was. */
+static inline rlim_t set_limit(int resource, rlim_t value)
+{
+    struct rlimit limit;
+    CHECK_EQ(getrlimit(resource, &limit), 0);
+    CHECK_EQ(setrlimit(resource, &(struct rlimit){value, limit.rlim_max}), 0);
+    return limit.rlim_cur;
+}
+
+#endif

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# The job ends, with the launcher's word or ext's on which rank it lost.
+source "$(dirname "$0")/jobs.sh"
+
+for wait in lock fence wait notification; do
+    dies 'rank 1 .*signal 9|osc ext: lost the connection to rank 1' "$1" "$wait"
+done
