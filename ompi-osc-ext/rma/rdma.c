@@ -39,12 +39,13 @@ typedef struct {
     _Alignas(8) char bytes[8];
 } word;
 
+/* The work on one element. An op that the device lacks is a compare-and-swap, repeated until it hits. */
 typedef struct {
     ext_completion completion;
-    bool done;
-    word operand, result;
-    ext_op *op; /* for one that is not waited for */
-    uint64_t position;
+    ext_op *op;
+    uint64_t address, position;
+    word operand, expected, result;
+    bool starting, answered;
 } atomic_call;
 
 bool ext_op_suits_nic(const ext_op *op, uint64_t address)
@@ -52,40 +53,6 @@ bool ext_op_suits_nic(const ext_op *op, uint64_t address)
     const ext_element *element = &ext_elements[op->action.element];
     return (element->size == 4 || element->size == 8) && element->size == element->extent &&
            !((address | (op->layout ? op->layout->alignment : 0)) & (element->size - 1));
-}
-
-static void note_done(ext_completion *completion)
-{
-    EXT_CONTAINER(completion, atomic_call, completion)->done = true;
-}
-
-static void finish_overlapped(ext_completion *completion)
-{
-    atomic_call *call = EXT_CONTAINER(completion, atomic_call, completion);
-    ext_op *op = call->op;
-    if (op->action.kind == EXT_FETCH)
-        ext_unpack(op->result, call->position, &call->result, ext_elements[op->action.element].size);
-    free(call);
-    if (--op->received == 0)
-        op->transfer.done(&op->transfer);
-}
-
-static void start_call(const ext_op *op, uint64_t address, enum ext_atomic code, atomic_call *call)
-{
-    ext_ucx_atomic(op->link->peer->endpoint, op->link->key, address, code, &call->operand, &call->result,
-                   ext_elements[op->action.element].size, &call->completion);
-}
-
-/* UCX does not order atomics, so waiting is what keeps MPI's order. The device answers without the target's help.
- * Only receiving goes on meanwhile: the caller is in the middle of the link's queue. */
-static word call_and_wait(const ext_op *op, uint64_t address, enum ext_atomic code, word operand, word result)
-{
-    atomic_call call = {.completion.done = note_done, .operand = operand, .result = result};
-    start_call(op, address, code, &call);
-    for (unsigned turns = 0; !call.done;)
-        if (!ext_channels_receive())
-            ext_spin_turn(&turns);
-    return call.result;
 }
 
 /* The device's operation for an op, or -1. A read is the addition of 0. UCX's fetching and, or and xor are left alone:
@@ -106,58 +73,91 @@ static int native_code(ext_action action)
     }
 }
 
-static word swap_until_done(const ext_op *op, uint64_t address, word operand)
+static void send_call(atomic_call *call)
 {
+    const ext_op *op = call->op;
     const ext_element *element = &ext_elements[op->action.element];
-    for (word expected = {{0}};;) {
-        word next = expected;
-        ext_reduce(op->action.op, element, &next, &operand, element->size);
-        const word found = call_and_wait(op, address, EXT_ATOMIC_CSWAP, expected, next);
-        if (memcmp(&found, &expected, element->size) == 0)
-            return found;
-        expected = found;
-    }
-}
-
-static void apply_element(ext_op *op, uint64_t address, uint64_t position, bool overlap)
-{
-    enum { MOST_OVERLAPPED = 1024 };
-    const size_t size = ext_elements[op->action.element].size;
     const int code = native_code(op->action);
-    word operand = {{0}}, result = {{0}};
 
-    if (op->action.op == EXT_CSWAP) {
-        memcpy(&result, op->small, size);
-        memcpy(&operand, op->small + size, size);
-    } else if (op->action.op != EXT_NO_OP) {
-        ext_pack(op->operand, position, &operand, size);
+    if (code < 0) {
+        call->expected = call->result; /* the best guess: what the last try found */
+        ext_reduce(op->action.op, element, &call->result, &call->operand, element->size);
     }
-    if (overlap && op->received + op->link->pending < MOST_OVERLAPPED) {
-        atomic_call *call = ext_alloc(sizeof *call);
-        *call = (atomic_call){{finish_overlapped}, false, operand, result, op, position};
-        op->received++;
-        start_call(op, address, code, call);
-        return;
-    }
-    result = code < 0 ? swap_until_done(op, address, operand) : call_and_wait(op, address, code, operand, result);
-    if (op->action.kind == EXT_FETCH)
-        ext_unpack(op->result, position, &result, size);
+    call->answered = false;
+    call->starting = true;
+    ext_ucx_atomic(op->link->peer->endpoint, op->link->key, call->address, code < 0 ? EXT_ATOMIC_CSWAP : code,
+                   code < 0 ? &call->expected : &call->operand, &call->result, element->size, &call->completion);
+    call->starting = false;
 }
 
-/* Here op->received counts the calls under way, and one more until all have started. */
+static void take_answer(atomic_call *call)
+{
+    ext_op *op = call->op;
+    const size_t size = ext_elements[op->action.element].size;
+
+    while (call->answered && native_code(op->action) < 0 && memcmp(&call->result, &call->expected, size) != 0)
+        send_call(call);
+    if (!call->answered)
+        return;
+    if (op->action.kind == EXT_FETCH)
+        ext_unpack(op->result, call->position, &call->result, size);
+    free(call);
+    if (--op->received == 0)
+        op->transfer.done(&op->transfer);
+}
+
+static void answered(ext_completion *completion)
+{
+    atomic_call *call = EXT_CONTAINER(completion, atomic_call, completion);
+    call->answered = true;
+    if (!call->starting)
+        take_answer(call);
+}
+
+static void start_element(ext_op *op, uint64_t address, uint64_t position)
+{
+    const size_t size = ext_elements[op->action.element].size;
+    atomic_call *call = ext_alloc(sizeof *call);
+
+    *call = (atomic_call){.completion.done = answered, .op = op, .address = address, .position = position};
+    if (op->action.op == EXT_CSWAP) {
+        memcpy(&call->result, op->small, size);
+        memcpy(&call->operand, op->small + size, size);
+    } else if (op->action.op != EXT_NO_OP) {
+        ext_pack(op->operand, position, &call->operand, size);
+    }
+    op->received++;
+    send_call(call);
+    take_answer(call);
+}
+
+/* Only receiving goes on meanwhile: the caller is in the middle of the link's queue. */
+static void await_calls(const ext_op *op, uint64_t most)
+{
+    for (unsigned turns = 0; op->received - 1 > most;)
+        if (!ext_channels_receive())
+            ext_spin_turn(&turns);
+}
+
+/* UCX does not order atomics, so waiting for an operation is what keeps MPI's order; its own elements are distinct and
+ * overlap. Here op->received counts the calls under way, and one more until this function is through. */
 void ext_op_nic_atomics(ext_op *op, uint64_t address)
 {
+    enum { MOST_OVERLAPPED = 256 };
     const size_t size = ext_elements[op->action.element].size;
-    const bool overlap =
-        !op->link->window->hints.of[EXT_HINT_ORDERING] && op->counter == EXT_NO_COUNTER && native_code(op->action) >= 0;
+    const ext_link *link = op->link;
     ext_completion *transfer = ext_op_begin_transfer(op);
     ext_cursor target;
 
     ext_count_op(EXT_UCX_ATOMIC, op->bytes);
     op->received = 1;
     ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
-    for (uint64_t position = 0; position < op->bytes; position += size)
-        apply_element(op, (uint64_t)ext_cursor_take(&target, size).offset, position, overlap);
+    for (uint64_t position = 0; position < op->bytes; position += size) {
+        await_calls(op, MOST_OVERLAPPED - 1);
+        start_element(op, (uint64_t)ext_cursor_take(&target, size).offset, position);
+    }
+    if (link->window->hints.of[EXT_HINT_ORDERING] || op->counter != EXT_NO_COUNTER || link->pending > MOST_OVERLAPPED)
+        await_calls(op, 0);
     if (--op->received == 0)
         transfer->done(transfer);
 }
