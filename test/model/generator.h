@@ -29,6 +29,7 @@ struct memory {
     struct clock guarded;     /* all exposure epochs and exclusive locks have ended */
     struct clock shared;      /* all shared locks have ended */
     struct clock attachments; /* all attach calls have returned */
+    struct clock counted;     /* all have their answers who asked for the number of counters */
 };
 
 enum ordering { ORDER_ALL, ORDER_WRITES, ORDER_READS, ORDER_NONE };

@@ -200,6 +200,8 @@ void free_handle(struct generator *g, int handle)
                 inspect_locked(g, handle, rank);
         }
     }
+    EACH (rank, g->handle[handle].no_locks ? ranks : 0) /* after a local free nobody is there to ask */
+        order_after(g, rank, &g->handle[handle].memory[rank].counted);
     EACH (rank, ranks)
         emit(g, STEP_FREE, rank, handle)->bytes = g->handle[handle].memory[rank].bytes;
     g->live &= ~bit(handle);
@@ -234,6 +236,7 @@ void set_counters(struct generator *g, int window)
         step->peer = one_of(g->random, handle->ranks);
         step->value = handle->memory[step->peer].counters;
         record(g, &handle->memory[step->peer].accessed, rank);
+        record(g, &handle->memory[step->peer].counted, rank);
     }
 }
 
