@@ -17,7 +17,7 @@ mca_osc_ext_la_SOURCES = \
     transport/shm/cma.c transport/shm/cma.h transport/shm/errand.c transport/shm/errand.h transport/shm/ring.c \
     transport/shm/ring.h transport/shm/segment.c transport/shm/segment.h \
     transport/ucx/memory.c transport/ucx/ucx.h transport/ucx/worker.c \
-    window/directory.c window/directory.h window/family.c window/family.h window/hints.c window/hints.h \
+    window/counter.h window/directory.c window/directory.h window/family.c window/family.h window/hints.c window/hints.h \
     window/link.c window/link.h window/mirror.c window/mirror.h window/pool.c window/pool.h window/regions.c \
     window/regions.h window/rwlock.c window/rwlock.h window/window.c window/window.h \
     rma/call.c rma/call.h rma/direct.c rma/entry.c rma/entry.h rma/op.c rma/op.h rma/paths.h rma/rdma.c \

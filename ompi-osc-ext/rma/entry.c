@@ -91,6 +91,15 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
     return true;
 }
 
+EXT_INLINE void put_mapped(const ext_link *link, const ext_call *call, char *target, size_t bytes)
+{
+    ext_copy(target, call->operand.address, bytes);
+    if (call->counter != EXT_NO_COUNTER) /* this store also fetches the counter's line while the data's is on its way */
+        atomic_store_explicit(&link->counters[call->counter].last_data,
+                              bytes <= EXT_CACHE_LINE ? link->descriptor.address + (uintptr_t)(target - link->base) : 0,
+                              memory_order_relaxed);
+}
+
 EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
 {
     ext_link *link = ext_link_find(window, call->rank);
@@ -104,7 +113,7 @@ EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
                      (link->epoch != window->epoch && !ext_link_reopen(link))))
         return false;
     if (call->name == EXT_CALL_PUT && EXT_LIKELY(matches(&call->operand, call)))
-        ext_copy(target, call->operand.address, bytes);
+        put_mapped(link, call, target, bytes);
     else if (call->name == EXT_CALL_GET && EXT_LIKELY(matches(&call->result, call)))
         ext_copy((void *)call->result.address, target, bytes);
     else if (call->name < EXT_CALL_ACCUMULATE || !accumulate_mapped(window, link, call, target, bytes))
@@ -130,14 +139,17 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
     return error;
 }
 
-/* Puts have a copy of their own, for the latency of a notified put. */
-int ext_notified_call(ompi_win_t *handle, const ext_call *call)
+EXT_OUT_OF_LINE static int notified_call(ompi_win_t *handle, const ext_call *call)
 {
-    if (call->name != EXT_CALL_PUT)
-        return perform(handle, *call);
-    ext_call put = *call;
-    put.name = EXT_CALL_PUT;
-    return perform(handle, put);
+    return perform(handle, *call);
+}
+
+/* A put has a copy of its own, for the latency of handing over a word. */
+int ext_notified_call(ompi_win_t *handle, const ext_call *restrict call)
+{
+    if (EXT_LIKELY(!ext_guard.needed && call->name == EXT_CALL_PUT && perform_mapped(ext_window_of(handle), call)))
+        return MPI_SUCCESS;
+    return notified_call(handle, call);
 }
 
 /* The parameters that most calls share, and what becomes of them. */

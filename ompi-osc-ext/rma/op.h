@@ -6,7 +6,6 @@
 #include "window/link.h"
 
 enum {
-    EXT_NO_COUNTER = -1,
     EXT_BULK = 16 * 1024 /* contiguous data from this size on is not worth copying on the way */
 };
 
@@ -77,13 +76,6 @@ enum ext_fault ext_check_range(const ext_descriptor *part, int64_t displacement,
 static inline bool ext_counter_exists(const ext_descriptor *part, int32_t counter)
 {
     return counter == EXT_NO_COUNTER || (uint32_t)counter < part->counter_count;
-}
-
-/* After the data, in the order that the target sees. */
-static inline void ext_notify(_Atomic(uint64_t) *counters, int32_t counter)
-{
-    if (counter != EXT_NO_COUNTER)
-        atomic_fetch_add_explicit(&counters[counter], 1, memory_order_release);
 }
 
 #endif

@@ -77,9 +77,8 @@ void ext_request_complete(ext_request *request)
 static bool reached(const ext_request *request)
 {
     const ext_window *window = request->window;
-    _Atomic(int64_t) *counters = window->counters.address;
     return request->counter < window->own.counter_count &&
-           atomic_load_explicit(&counters[request->counter], memory_order_acquire) >= request->threshold;
+           ext_counter_value(ext_window_counter(window, request->counter)) >= request->threshold;
 }
 
 static void complete_threshold(ext_request *request)

@@ -16,9 +16,11 @@ static bool may_send(ext_link *link, const ext_op *op)
 {
     if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->fetching > MOST_FETCHING))
         return false;
+    if (link->speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
+        return true;
     if (ext_link_confirmed(link))
         link->speculative = 0;
-    else if (link->speculative > ASK_AFTER && !link->control)
+    else if (!link->control)
         ext_link_seek_confirmation(link);
     return link->speculative <= MOST_SPECULATIVE;
 }

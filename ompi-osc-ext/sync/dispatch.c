@@ -258,8 +258,10 @@ EXT_OUT_OF_LINE static int poll_all(void)
 
     EXT_LIST_FOREACH (node, &polled)
         replay(EXT_CONTAINER(node, backlog, polled));
-    const bool stalled = ext_links_advance(), sending = ext_channels_flush();
-    again = stalled || sending || !ext_list_empty(&polled);
+    /* What the links append waits for the next round: a closing record may be about to join it. */
+    ext_channels_flush();
+    const bool stalled = !ext_list_empty(&ext_stalled_links) && ext_links_advance();
+    again = stalled || ext_channels_sending() || !ext_list_empty(&polled);
     return ext_requests_waiting() ? events + ext_requests_poll() : events;
 }
 

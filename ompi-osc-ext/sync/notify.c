@@ -40,21 +40,28 @@ static int check_counter(const ext_window *window, int counter)
     return MPI_SUCCESS;
 }
 
-static _Atomic(int64_t) *counter_at(const ext_window *window, int counter)
-{
-    return (_Atomic(int64_t) *)window->counters.address + counter;
-}
-
 int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *value)
 {
     const int error = check_counter(window, counter);
     if (error)
         return error;
     ext_sync(window);
-    *value = reset ? atomic_exchange_explicit(counter_at(window, counter), 0, memory_order_acq_rel)
-                   : atomic_load_explicit(counter_at(window, counter), memory_order_acquire);
+    ext_counter *read = ext_window_counter(window, (uint32_t)counter);
+    *value = reset ? atomic_exchange_explicit(&read->value, 0, memory_order_acq_rel) : ext_counter_value(read);
     ext_window_refresh(window, EXT_ALL_PARTS); /* the data that this value stands for */
     return MPI_SUCCESS;
+}
+
+/* Unless other hosts may need this rank, a round of progress is worth less than several more looks. */
+static bool has_reached(ext_counter *counter, MPI_Count threshold, uintptr_t likely_data)
+{
+    for (int looks = ext_guard.networked ? 1 : 32; looks; looks--) {
+        if (likely_data)
+            __builtin_prefetch((const void *)likely_data);
+        if (ext_counter_value(counter) >= threshold)
+            return true;
+    }
+    return false;
 }
 
 int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
@@ -63,10 +70,11 @@ int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
     if (error)
         return error;
     ext_window_publish(window, EXT_ALL_PARTS);
-    ext_tick();
-    EXT_WAIT_UNTIL(atomic_load_explicit(counter_at(window, counter), memory_order_acquire) >= threshold ||
-                   window->broken);
     atomic_thread_fence(memory_order_seq_cst);
+    ext_tick();
+    ext_counter *awaited = ext_window_counter(window, (uint32_t)counter);
+    const uintptr_t data = atomic_load_explicit(&awaited->last_data, memory_order_relaxed);
+    EXT_WAIT_UNTIL(has_reached(awaited, threshold, data) || window->broken);
     ext_window_refresh(window, EXT_ALL_PARTS);
     return ext_check_usable(window, "MPIX_Win_wait_notify");
 }

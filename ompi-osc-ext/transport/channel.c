@@ -204,15 +204,20 @@ void ext_channels_send(void)
         ext_channel_send(EXT_CONTAINER(node, ext_peer, sending));
 }
 
-bool ext_channels_flush(void)
+bool ext_channels_sending(void)
 {
-    const bool finding = ext_peers_finding() && ext_peers_poll();
+    return !ext_list_empty(&sending) || ext_peers_finding();
+}
+
+void ext_channels_flush(void)
+{
+    if (ext_peers_finding())
+        ext_peers_poll();
     EXT_LIST_FOREACH (node, &sending) {
         ext_peer *peer = EXT_CONTAINER(node, ext_peer, sending);
         ext_errands_run(&peer->errands, peer->segment);
         ext_channel_send(peer);
     }
-    return finding || !ext_list_empty(&sending);
 }
 
 void ext_channel_drain(ext_peer *peer)
@@ -313,7 +318,7 @@ static void receive_from_ucx(const char *header, size_t header_size, const char 
 bool ext_channels_have_work(void)
 {
     return !ext_own_segment.header || ext_ring_has_packet() || ext_errands_offered() || ext_ucx.worker ||
-           !ext_list_empty(&sending) || ext_peers_finding();
+           ext_channels_sending();
 }
 
 int ext_channels_receive(void)

@@ -46,7 +46,9 @@ void ext_channel_drain(ext_peer *peer);
 bool ext_channels_have_work(void);
 /* Receives, and serves errands. Returns a count of events. */
 int ext_channels_receive(void);
-/* Sends and runs what has collected. Returns whether anything is left that needs polling. */
-bool ext_channels_flush(void);
+/* Sends and runs what has collected. */
+void ext_channels_flush(void);
+/* Whether there is any such thing. */
+bool ext_channels_sending(void);
 
 #endif

@@ -131,7 +131,7 @@ static void map_part(ext_link *link)
         link->base = ext_segment_map(segment, part->memory, part->size, &link->memory_view);
     if (part->counter_count)
         link->counters =
-            ext_segment_map(segment, part->counters, part->counter_count * sizeof(uint64_t), &link->counters_view);
+            ext_segment_map(segment, part->counters, part->counter_count * sizeof(ext_counter), &link->counters_view);
 }
 
 /* A target that has freed the window locally may have used the control block again, so the directory is asked anew

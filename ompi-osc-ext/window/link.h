@@ -26,7 +26,7 @@ struct ext_link {
     /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
     ext_descriptor descriptor;
     ext_spin *accumulate_lock;
-    _Atomic(uint64_t) *counters;
+    ext_counter *counters;
     ext_list busy;
 
     ext_window *window;

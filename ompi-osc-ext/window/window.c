@@ -97,7 +97,8 @@ int ext_window_allocate(ext_window *window, size_t size)
 int ext_window_set_counters(ext_window *window, uint32_t count)
 {
     ext_pool_give(&window->counters);
-    const int error = count ? ext_pool_take_for("counters", count * sizeof(uint64_t), &window->counters) : MPI_SUCCESS;
+    const int error =
+        count ? ext_pool_take_for("counters", count * sizeof(ext_counter), &window->counters) : MPI_SUCCESS;
     window->own.counter_count = window->hints.of[EXT_HINT_COUNTERS] = error ? 0 : count;
     window->own.counters =
         window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;

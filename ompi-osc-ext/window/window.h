@@ -3,6 +3,7 @@
 #define EXT_WINDOW_WINDOW_H
 
 #include "transport/channel.h"
+#include "window/counter.h"
 #include "window/directory.h"
 #include "window/family.h"
 #include "window/hints.h"
@@ -83,6 +84,11 @@ static inline ext_window *ext_window_of(const ompi_win_t *handle)
 static inline ext_control *ext_window_control(const ext_window *window)
 {
     return window->control.address;
+}
+
+static inline ext_counter *ext_window_counter(const ext_window *window, uint32_t index)
+{
+    return (ext_counter *)window->counters.address + index;
 }
 
 static inline bool ext_window_passive(const ext_window *window)

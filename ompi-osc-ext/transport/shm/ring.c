@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { LINE = 64, PACKETS_PER_POLL = 16 };
+enum { LINE = 64, PREFETCHED = 8 * LINE, PACKETS_PER_POLL = 16 };
 
 typedef struct {
     _Atomic(uint64_t) stamp;
@@ -98,6 +98,8 @@ int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t siz
 
     for (const frame *next; count < PACKETS_PER_POLL && (next = next_frame(header)); count++) {
         const uint64_t head = atomic_load_explicit(&header->ring.head, memory_order_relaxed);
+        for (size_t at = LINE; at < ext_min(frame_size(next->size), PREFETCHED); at += LINE)
+            __builtin_prefetch((const char *)next + at);
         if (next->sender)
             receive(next->sender, next->bytes, next->size);
         atomic_store_explicit(&header->ring.head, head + frame_size(next->size), memory_order_release);
