@@ -5,6 +5,8 @@ dnl Substitutes WARN_CFLAGS and SANITIZE (the list given to --enable-sanitize), 
 AC_DEFUN([EXT_COMPILER_OPTIONS], [
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARN_CFLAGS="-Wall -Wextra"
+dnl 6.0 deprecates MPI_Info_get, and 4.1 lacks its successor.
+AS_CASE([$OMPI_VERSION], [6.*], [WARN_CFLAGS="$WARN_CFLAGS -Wno-deprecated-declarations"])
 AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# ompi-osc-ext-info passes a sound installation, alone and in a job, and names each fault with its remedy.
+set -euo pipefail
+read -ra mpirun <<< "${MPIRUN:?}"
+refuse=$1
+build=$(cd "$(dirname "$1")/../.." && pwd)
+info=$build/ompi-osc-ext/tools/ompi-osc-ext-info
+
+# expect STATUS COMMAND...
+expect() {
+    local status=0
+    output=$("${@:2}" 2>&1) || status=$?
+    echo "$output"
+    [[ $status -eq $1 ]] || { echo "the status is $status, not $1: ${*:2}"; exit 1; }
+}
+
+says() {
+    grep -Eq -- "$1" <<< "$output" || { echo "no line matches: $1"; exit 1; }
+}
+
+expect 0 "${mpirun[@]}" "$info"
+says 'ok +versions +ext [0-9.]+, Open MPI v[456].*, UCX 1\.'
+says 'UCX .* posix/memory'
+says 'A window works on all ranks'
+
+if [[ $MPIRUN == *tools/hosts* ]]; then
+    says 'rank.* on h1:'
+    says 'rank.* on h2:'
+    expect 1 "${mpirun[@]}" env UCX_TLS=posix,self "$info"
+    says 'FAILED +UCX +no transport leads to another host'
+    says 'to fix it: .*UCX_TLS'
+    exit
+fi
+says 'ranks 0-1 on'
+
+expect 0 "${mpirun[@]}" "$refuse" cma "$info"
+says 'warning +CMA +refused \(Operation not permitted\)'
+says 'to fix it: .*ptrace_scope'
+says 'A window works on all ranks'
+
+expect 1 "${mpirun[@]}" "$refuse" fallocate "$info"
+says 'FAILED +/dev/shm .*No space left on device'
+says 'to fix it: .*osc_ext_shared_memory 0'
+
+expect 2 "$info" --no-such-option
+says '^usage:'
+
+# Alone, and with no paths set: it turns to the ompi-osc-ext-env beside it.
+if [[ ! -e $(ompi_info --path pkglibdir --parsable | cut -d: -f3)/mca_osc_ext.so ]]; then
+    bin=$(mktemp -d)
+    trap 'rm -r "$bin"' EXIT
+    cp "$build/ompi-osc-ext/tools/.libs/ompi-osc-ext-info" "$bin"
+    alone=(env -u OMPI_MCA_mca_base_component_path "LD_LIBRARY_PATH=$build/ompi-osc-ext/.libs" "$bin/ompi-osc-ext-info")
+    expect 1 "${alone[@]}"
+    says 'FAILED +component .*mca_osc_ext.so'
+    ln -s "$build/ext-env" "$bin/ompi-osc-ext-env"
+    expect 0 "${alone[@]}"
+    says 'ok +component +found through ompi-osc-ext-env'
+    says 'A window works on all ranks'
+fi
