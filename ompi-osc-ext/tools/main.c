@@ -35,9 +35,10 @@ static bool check_versions(void)
         remedy("use the Open MPI that ext was built for, or build ext again with this one's mpicc");
         return false;
     }
-    const char *pmix = PMIx_Get_version();
+    const char *pmix = PMIx_Get_version(); /* "OpenPMIx 4.2.2 (details)" */
+    const char *details = strstr(pmix, " (");
     finding(FINE, "versions", "ext " EXT_VERSION ", %s, UCX %s, %.*s", running, ucp_get_version_string(),
-            (int)strcspn(pmix, "("), pmix);
+            details ? (int)(details - pmix) : INT_MAX, pmix);
     return true;
 }
 
