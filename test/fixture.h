@@ -165,7 +165,7 @@ struct window {
 static inline struct window plan_window(enum flavor flavor, MPI_Comm parent)
 {
     static const char *const names[] = {"created", "allocated", "dynamic", "shared"};
-    struct window w = {.flavor = flavor};
+    struct window w = {.flavor = flavor, .win = MPI_WIN_NULL};
 
     in_flavor = names[flavor];
     if (flavor == SHARED)

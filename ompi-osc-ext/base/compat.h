@@ -96,6 +96,16 @@ static inline void ext_comm_context(ompi_communicator_t *comm, uint64_t context[
 #endif
 }
 
+/* Open MPI's ops take MPI_OFFSET for unsigned, and in 4.1 MPI_UNSIGNED_LONG for signed. */
+static inline ompi_datatype_t *ext_type_for_arithmetic(ompi_datatype_t *type)
+{
+    if (type == MPI_OFFSET)
+        return sizeof(MPI_Offset) == 8 ? MPI_INT64_T : MPI_INT32_T;
+    if (type == MPI_UNSIGNED_LONG)
+        return sizeof(long) == 8 ? MPI_UINT64_T : MPI_UINT32_T;
+    return type;
+}
+
 /* Whether the Open MPI in this process is of the series that we were built for. If not, says so. */
 bool ext_fits_open_mpi(void);
 

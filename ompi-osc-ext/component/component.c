@@ -135,6 +135,7 @@ static int finalize_component(void)
         ext_dispatch_stop();
         ext_channels_close();
         ext_ops_stop();
+        ext_links_stop();
         ext_info_stop();
     }
     ext_windows_stop();

@@ -194,25 +194,7 @@ void ext_module_start(void)
     ext_rma_fill_table(&table);
 }
 
-/* The core would give the window's five attributes a table of 31 entries, the least that its constructor makes. That is
- * a kilobyte, which it also clears and walks three times in each window's life. The table still grows on demand. */
-static opal_hash_table_t *small_attribute_table(void)
-{
-    enum { CAPACITY = 7, ENTRY_BYTES = 4 * sizeof(uint64_t) };
-    opal_hash_table_t *attributes = OBJ_NEW(opal_hash_table_t);
-
-    if (attributes) {
-        attributes->ht_table = ext_zalloc((size_t)CAPACITY * ENTRY_BYTES);
-        attributes->ht_capacity = attributes->ht_growth_trigger = CAPACITY;
-        attributes->ht_density_numer = attributes->ht_growth_denom = 1;
-        attributes->ht_density_denom = attributes->ht_growth_numer = 2;
-    }
-    return attributes;
-}
-
 void ext_module_install(ext_window *window)
 {
-    window->handle->w_keyhash = small_attribute_table();
-    window->module = table;
-    window->handle->w_osc_module = &window->module;
+    window->handle->w_osc_module = &table;
 }

@@ -28,8 +28,7 @@ static void describe(ompi_datatype_t *type)
     for (unsigned op = EXT_MAX; column >= 0 && op <= EXT_MINLOC; op++)
         if (ops[op]->o_func.intrinsic.fns[column])
             element->ops |= 1U << op;
-    if (type == MPI_UNSIGNED_LONG) /* whose own functions are the signed ones in Open MPI 4.1 */
-        element->type = sizeof(long) == 8 ? MPI_UINT64_T : MPI_UINT32_T;
+    element->type = ext_type_for_arithmetic(type);
     if (element->size == 1 || element->ops & (1U << EXT_BAND | 1U << EXT_LAND))
         element->ops |= 1U << EXT_CSWAP;
     if (element->ops & 1U << EXT_BAND && element->size <= 8)

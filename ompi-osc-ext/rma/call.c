@@ -197,7 +197,7 @@ int ext_call_start(ext_window *window, const ext_call *call)
         op->request = op->holds > 1 ? ext_request_new(window->handle) : NULL;
         *call->request = op->request ? &op->request->super : &ompi_request_empty;
     }
-    const bool queued = !error && op->holds > 1 && op->link->queue;
+    const bool queued = !error && op->holds > 1 && op->link->work->queue;
     ext_op_drop(op);
     if (queued)
         ext_tick();

@@ -47,6 +47,20 @@ bool ext_op_is_bulk(const ext_op *op)
            (!op->layout || op->layout->size / op->layout->blocks >= BULK_BLOCK);
 }
 
+static void note_errands(ext_link *link)
+{
+    ext_link_work(link)->has_errands = true;
+    ext_channel_note_errands(link->peer);
+}
+
+void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, const void *operand, void *result,
+                         size_t bytes)
+{
+    ext_count_op(EXT_CMA, bytes);
+    ext_errands_add_block(&link->peer->errands, link->peer->segment, action, address, operand, result, bytes);
+    note_errands(link);
+}
+
 void ext_op_attach(ext_op *op, uintptr_t address)
 {
     ext_link *link = op->link;
@@ -62,16 +76,15 @@ void ext_op_attach(ext_op *op, uintptr_t address)
         return;
     }
     ext_errands_add(&peer->errands, peer->segment, op->action, target, op->operand, op->result, op->bytes);
-    link->has_errands = true;
-    ext_link_mark_busy(link);
-    ext_channel_note_errands(peer);
+    note_errands(link);
     if (op->has_request && ext_has_result(op->action))
         ext_link_run_errands(link);
 }
 
 void ext_link_run_errands(ext_link *link)
 {
-    if (link->has_errands)
-        ext_errands_run(&link->peer->errands, link->peer->segment);
-    link->has_errands = false;
+    if (!link->work->has_errands)
+        return;
+    ext_errands_run(&link->peer->errands, link->peer->segment);
+    ext_link_work(link)->has_errands = false;
 }

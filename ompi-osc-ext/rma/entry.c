@@ -5,6 +5,7 @@
 
 #include "base/settings.h"
 #include "base/wait.h"
+#include "rma/paths.h"
 
 /* Whether the call's target memory is of one predefined type and within the link's part. Sets where and how large. */
 EXT_INLINE bool locate(const ext_link *link, const ext_buffer *target, ptrdiff_t displacement, char **address,
@@ -17,7 +18,7 @@ EXT_INLINE bool locate(const ext_link *link, const ext_buffer *target, ptrdiff_t
                      __builtin_mul_overflow(displacement, (int64_t)link->descriptor.disp_unit, &offset) || offset < 0))
         return false;
     *bytes = target->count * type->size;
-    *address = link->base + offset;
+    *address = (char *)((uintptr_t)link->base + (uint64_t)offset);
     return EXT_LIKELY((uint64_t)offset + *bytes <= link->descriptor.size);
 }
 
@@ -48,46 +49,55 @@ EXT_INLINE void add_word(const ext_link *link, uint64_t *target, const void *ope
         memcpy(result, &old, sizeof old);
 }
 
+/* Whether an accumulate's arguments are right and of its target's type and count. Sets its action. */
+EXT_INLINE bool is_simple_accumulate(const ext_window *window, const ext_call *call, ext_action *action)
+{
+    const bool swaps = call->name == EXT_CALL_COMPARE_AND_SWAP, fetches = call->name != EXT_CALL_ACCUMULATE;
+    if (swaps ? !call->expected : !call->op)
+        return false;
+    const unsigned op = swaps ? EXT_CSWAP : (unsigned)call->op->o_f_to_c_index;
+    *action = (ext_action){fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, (uint8_t)call->target.type->id};
+    return EXT_LIKELY((swaps || op <= (fetches ? EXT_NO_OP : EXT_REPLACE)) &&
+                      (ext_elements[action->element].ops & window->hints.of[EXT_HINT_OPS]) >> op & 1 &&
+                      (op == EXT_NO_OP || matches(&call->operand, call)) &&
+                      (!fetches || matches(&call->result, call)) &&
+                      (call->target.count == 1 || !window->hints.of[EXT_HINT_SINGLE]));
+}
+
+/* Its operand, which for compare_and_swap is put together in `pair`. */
+EXT_INLINE const void *operand_of(const ext_call *call, size_t bytes, char pair[EXT_LARGEST_ELEMENT])
+{
+    if (call->name != EXT_CALL_COMPARE_AND_SWAP)
+        return call->operand.address;
+    ext_copy(pair, call->operand.address, bytes);
+    ext_copy(pair + bytes, call->expected, bytes);
+    return pair;
+}
+
 EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link, const ext_call *call, char *target,
                                   size_t bytes)
 {
     enum { MOST_BYTES = 64 * 1024 }; /* in one hold of the lock */
-    const bool swaps = call->name == EXT_CALL_COMPARE_AND_SWAP, fetches = call->name != EXT_CALL_ACCUMULATE;
-    if (!swaps && !call->op)
-        return false;
-    const unsigned op = swaps ? EXT_CSWAP : (unsigned)call->op->o_f_to_c_index;
-    const ext_action action = {fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, (uint8_t)call->target.type->id};
-    const ext_element *element = &ext_elements[action.element];
-    const void *operand = call->operand.address;
-    void *result = fetches ? (void *)call->result.address : NULL;
+    char pair[EXT_LARGEST_ELEMENT];
+    ext_action action;
 
-    if (EXT_UNLIKELY(op > (swaps     ? EXT_CSWAP
-                           : fetches ? EXT_NO_OP
-                                     : EXT_REPLACE) ||
-                     !((element->ops & window->hints.of[EXT_HINT_OPS]) >> op & 1) ||
-                     (op != EXT_NO_OP && !matches(&call->operand, call)) ||
-                     (fetches && !matches(&call->result, call)) || (swaps && !call->expected)))
+    if (!is_simple_accumulate(window, call, &action))
         return false;
-
+    const void *operand = operand_of(call, bytes, pair);
+    void *result = action.kind == EXT_FETCH ? (void *)call->result.address : NULL;
     const ext_exclusion exclusion = {link->accumulate_lock, link->descriptor.domain == EXT_DOMAIN_CPU};
     if (call->target.count != 1) {
         ext_cursor cursor = {.address = (uintptr_t)target};
-        if (!bytes || bytes > MOST_BYTES || window->hints.of[EXT_HINT_SINGLE])
+        if (!bytes || bytes > MOST_BYTES)
             return false;
         ext_apply(action, &cursor, operand, result, bytes, exclusion);
         return true;
     }
     ext_counters.locked_atomics += !exclusion.lock_free;
-    if (swaps) {
-        char pair[EXT_LARGEST_ELEMENT];
-        ext_copy(pair, operand, bytes);
-        ext_copy(pair + bytes, call->expected, bytes);
-        ext_apply_element(action, target, pair, result, exclusion);
-    } else if (op == EXT_SUM && is_word(target, bytes, element)) {
+    if (action.op == EXT_SUM && is_word(target, bytes, &ext_elements[action.element]))
         add_word(link, (uint64_t *)target, operand, result);
-    } else {
+    else
         ext_apply_element(action, target, operand, result, exclusion);
-    }
     return true;
 }
 
@@ -125,13 +135,39 @@ EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
     return true;
 }
 
+/* The fast path of a small operation on memory of this host that is not mapped, in a passive epoch. */
+EXT_INLINE bool perform_as_errand(const ext_window *window, const ext_call *call)
+{
+    enum { MOST_BYTES = 4096 };
+    ext_link *link = ext_link_peek(window, call->rank);
+    ext_action action = {.kind = (uint8_t)call->name};
+    char pair[EXT_LARGEST_ELEMENT], *offset;
+    size_t bytes;
+
+    if (!link || link->epoch != window->epoch + EXT_FAST_ERRANDS || link->base || link->work->queue || call->request ||
+        call->counter != EXT_NO_COUNTER || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1))
+        return false;
+    /* In a dynamic window the part is the region that was found last, and the displacement an address. */
+    const uint64_t start = window->regions ? link->descriptor.address : 0;
+    if ((window->regions && !ext_link_region_stands(link)) ||
+        !locate(link, &call->target, (ptrdiff_t)((uint64_t)call->displacement - start), &offset, &bytes) || !bytes ||
+        bytes > MOST_BYTES ||
+        !(call->name >= EXT_CALL_ACCUMULATE
+              ? is_simple_accumulate(window, call, &action)
+              : matches(call->name == EXT_CALL_PUT ? &call->operand : &call->result, call)))
+        return false;
+    ext_link_add_errand(link, action, link->descriptor.address + (uintptr_t)offset, operand_of(call, bytes, pair),
+                        (void *)call->result.address, bytes);
+    return true;
+}
+
 EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
 {
     ext_window *window = ext_window_of(handle);
     int error = MPI_SUCCESS;
 
     ext_enter();
-    if (EXT_UNLIKELY(!perform_mapped(window, &call))) {
+    if (EXT_UNLIKELY(!perform_mapped(window, &call)) && !perform_as_errand(window, &call)) {
         const ext_call stored = call; /* only this copy needs an address */
         error = ext_call_start(window, &stored);
     }

@@ -65,24 +65,22 @@ void ext_ops_stop(void)
 static void end_transfer(ext_completion *transfer)
 {
     ext_op *op = EXT_CONTAINER(transfer, ext_op, transfer);
-    op->link->pending--;
+    ext_link_work(op->link)->pending--;
     ext_op_drop(op);
 }
 
 ext_completion *ext_op_begin_transfer(ext_op *op)
 {
     op->holds++;
-    op->link->pending++;
+    ext_link_work(op->link)->pending++;
     op->transfer.done = end_transfer;
-    ext_link_mark_busy(op->link);
     return &op->transfer;
 }
 
 void ext_link_fail(ext_link *link, int error)
 {
-    if (!link->error)
-        link->error = (uint8_t)error;
-    ext_link_mark_busy(link);
+    if (!link->work->error)
+        ext_link_work(link)->error = (uint8_t)error;
 }
 
 int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *op)

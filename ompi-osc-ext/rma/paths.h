@@ -13,6 +13,8 @@ bool ext_op_is_bulk(const ext_op *op);
 
 /* By errand or cross-memory attach, to an address of the target's. */
 void ext_op_attach(ext_op *op, uintptr_t address);
+void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, const void *operand, void *result,
+                         size_t bytes);
 void ext_link_run_errands(ext_link *link);
 
 /* ---- UCX's one-sided operations (rdma.c), on a confirmed link with a key ---- */

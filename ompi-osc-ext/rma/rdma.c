@@ -16,18 +16,18 @@ void ext_op_rdma(ext_op *op, uint64_t address)
                     ext_op_begin_transfer(op));
         return;
     }
-    link->unflushed = true;
+    ext_link_work(link)->unflushed = true;
     ext_ucx_put(link->peer->endpoint, link->key, address, (const void *)op->operand.address, op->bytes,
                 ext_op_begin_transfer(op));
 }
 
 void ext_link_flush_rdma(ext_link *link)
 {
-    if (!link->unflushed)
+    if (!link->work->unflushed)
         return;
     ext_op *flush = ext_op_new();
     flush->link = link;
-    link->unflushed = false;
+    ext_link_work(link)->unflushed = false;
     ext_ucx_flush(link->peer->endpoint, ext_op_begin_transfer(flush));
     ext_op_drop(flush);
 }
@@ -156,7 +156,8 @@ void ext_op_nic_atomics(ext_op *op, uint64_t address)
         await_calls(op, MOST_OVERLAPPED - 1);
         start_element(op, (uint64_t)ext_cursor_take(&target, size).offset, position);
     }
-    if (link->window->hints.of[EXT_HINT_ORDERING] || op->counter != EXT_NO_COUNTER || link->pending > MOST_OVERLAPPED)
+    if (link->window->hints.of[EXT_HINT_ORDERING] || op->counter != EXT_NO_COUNTER ||
+        link->work->pending > MOST_OVERLAPPED)
         await_calls(op, 0);
     if (--op->received == 0)
         transfer->done(transfer);

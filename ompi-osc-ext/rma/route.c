@@ -54,11 +54,10 @@ static enum ext_fault check_attached(ext_op *op)
     op->checked = true;
     if (!link->descriptor.memory)
         return EXT_FAULT_STALE;
-    ext_region_tree *tree =
-        own ? own->tree.address : ext_segment_map(segment, link->descriptor.memory, sizeof *tree, &view);
-    if (atomic_load_explicit(&tree->detaches, memory_order_acquire) == link->detaches && in_found_region(op))
+    if (ext_link_region_stands(link) && in_found_region(op))
         return EXT_NO_FAULT;
 
+    ext_region_tree *tree = ext_link_region_tree(link);
     ext_spin_lock(&tree->lock);
     const ext_region *nodes = own ? own->nodes.address : NULL;
     if (!own && tree->capacity)
@@ -96,7 +95,7 @@ static void run_on_nic(ext_op *op, uint64_t address)
 
 static bool messages_under_way(const ext_link *link)
 {
-    return link->unconfirmed || link->asked != link->answered || link->fetches;
+    return link->work->unconfirmed || link->work->asked != link->work->answered || link->work->fetches;
 }
 
 /* In an active epoch the target will look at its messages anyway, and these travel with the closing step. */
@@ -133,6 +132,8 @@ static bool start_on_host(ext_op *op)
         run_on_nic(op, address);
     } else if (!mapped) {
         ext_op_attach(op, address);
+        if (ext_window_passive(link->window) && !messages_under_way(link))
+            link->epoch = link->window->epoch + EXT_FAST_ERRANDS;
     } else if (op->bytes) {
         if (keeps_order)
             ext_link_run_errands(link);
@@ -200,7 +201,7 @@ static bool start(ext_op *op)
     ext_link *link = op->link;
     if (op->sent)
         return ext_op_send(op);
-    if (link->quiescing || !ext_link_open(link))
+    if (link->work->quiescing || !ext_link_open(link))
         return false;
     return link->control ? start_on_host(op) : start_remotely(op);
 }
@@ -219,13 +220,12 @@ int ext_op_submit(ext_op *op)
 {
     ext_link *link = op->link;
 
-    if (!link->queue && start(op))
+    if (!link->work->queue && start(op))
         return op->fault ? ext_link_explain(link, op->fault, op) : MPI_SUCCESS;
     copy_small_operand(op);
-    ext_ops_push(&link->queue, EXT_IN_QUEUE, op);
-    link->queued++;
-    ext_link_mark_busy(link);
-    ext_list_add(&ext_stalled_links, &link->stalled);
+    ext_ops_push(&ext_link_work(link)->queue, EXT_IN_QUEUE, op);
+    ext_link_work(link)->queued++;
+    ext_list_add(&ext_stalled_links, &ext_link_work(link)->stalled);
     return MPI_SUCCESS;
 }
 
@@ -233,38 +233,39 @@ void ext_link_advance(ext_link *link)
 {
     if (link->lock == EXT_LOCK_WANTED && !ext_link_open(link))
         return;
-    while (link->queue) {
-        ext_op *op = ext_ops_first(link->queue, EXT_IN_QUEUE);
+    while (link->work->queue) {
+        ext_op *op = ext_ops_first(link->work->queue, EXT_IN_QUEUE);
         if (!start(op))
             return;
         if (op->fault)
             ext_link_fail(link, ext_link_explain(link, op->fault, op));
-        link->started++;
-        ext_ops_pop(&link->queue, EXT_IN_QUEUE);
+        ext_link_work(link)->started++;
+        ext_ops_pop(&ext_link_work(link)->queue, EXT_IN_QUEUE);
     }
-    ext_list_remove(&link->stalled);
+    ext_list_remove(&ext_link_work(link)->stalled);
 }
 
 bool ext_links_advance(void)
 {
     EXT_LIST_FOREACH (node, &ext_stalled_links)
-        ext_link_advance(EXT_CONTAINER(node, ext_link, stalled));
+        ext_link_advance(EXT_CONTAINER(node, ext_work, stalled)->link);
     return !ext_list_empty(&ext_stalled_links);
 }
 
 void ext_link_abandon(ext_link *link)
 {
-    while (link->queue)
-        ext_ops_pop(&link->queue, EXT_IN_QUEUE);
-    while (link->fetches)
-        ext_ops_pop(&link->fetches, EXT_IN_FETCHES);
-    link->started = link->queued;
-    link->fetches_done = link->fetches_sent;
-    link->answered = link->asked;
-    link->fetching = link->borrowing = 0;
-    link->unconfirmed = link->unchecked = false;
-    link->epoch = link->relockable = 0;
+    link->epoch = 0;
     if (link->lock != EXT_UNLOCKED)
         link->lock = EXT_LOCK_ASSERTED;
-    ext_list_remove(&link->stalled);
+    if (!ext_link_busy(link))
+        return;
+    ext_work *work = ext_link_work(link);
+    while (work->queue)
+        ext_ops_pop(&work->queue, EXT_IN_QUEUE);
+    while (work->fetches)
+        ext_ops_pop(&work->fetches, EXT_IN_FETCHES);
+    work->answered = work->asked;
+    work->fetching = work->borrowing = 0;
+    work->unconfirmed = work->unchecked = false;
+    ext_list_remove(&work->stalled);
 }

@@ -14,15 +14,15 @@ enum {
 
 static bool may_send(ext_link *link, const ext_op *op)
 {
-    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->fetching > MOST_FETCHING))
+    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->work->fetching > MOST_FETCHING))
         return false;
-    if (link->speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
+    if (link->work->speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
         return true;
     if (ext_link_confirmed(link))
-        link->speculative = 0;
+        ext_link_work(link)->speculative = 0;
     else if (!link->control)
         ext_link_seek_confirmation(link);
-    return link->speculative <= MOST_SPECULATIVE;
+    return link->work->speculative <= MOST_SPECULATIVE;
 }
 
 /* A notified get must have been read when its counter goes up. */
@@ -34,11 +34,10 @@ static bool borrows_result(const ext_op *op)
 static void note_first_fragment(ext_link *link, ext_op *op)
 {
     ext_count_op(EXT_MESSAGE, op->bytes);
-    ext_link_mark_busy(link);
     if (ext_has_result(op->action)) {
-        ext_ops_push(&link->fetches, EXT_IN_FETCHES, op);
-        link->fetches_sent++;
-        link->borrowing += borrows_result(op);
+        ext_ops_push(&ext_link_work(link)->fetches, EXT_IN_FETCHES, op);
+        ext_link_work(link)->fetches_sent++;
+        ext_link_work(link)->borrowing += borrows_result(op);
     }
 }
 
@@ -69,12 +68,12 @@ static void send_fragment(ext_link *link, ext_op *op)
     else
         ext_pack(op->operand, body.position, ext_channel_append(peer, &head, &body), head.data_size);
 
-    link->speculative += RECORD_COST + head.data_size;
+    ext_link_work(link)->speculative += RECORD_COST + head.data_size;
     if (ext_has_result(op->action)) {
-        link->fetching += RECORD_COST + head.value;
+        ext_link_work(link)->fetching += RECORD_COST + head.value;
     } else { /* no result will show that it has arrived, or was refused */
-        link->unconfirmed = true;
-        link->unchecked |= !op->checked;
+        ext_link_work(link)->unconfirmed = true;
+        ext_link_work(link)->unchecked |= !op->checked;
     }
 }
 
@@ -95,7 +94,7 @@ bool ext_op_send(ext_op *op)
 
 void ext_link_take_result(ext_link *link, const ext_message *result)
 {
-    ext_op *op = link->fetches ? ext_ops_first(link->fetches, EXT_IN_FETCHES) : NULL;
+    ext_op *op = link->work->fetches ? ext_ops_first(link->work->fetches, EXT_IN_FETCHES) : NULL;
     const size_t bytes = result->head.value;
 
     if (!op || bytes > op->sent - op->received)
@@ -103,10 +102,10 @@ void ext_link_take_result(ext_link *link, const ext_message *result)
     if (result->head.data_size)
         ext_unpack(op->result, op->received, result->data, bytes);
     op->received += bytes;
-    link->fetching -= RECORD_COST + (uint32_t)bytes;
+    ext_link_work(link)->fetching -= RECORD_COST + (uint32_t)bytes;
     if (op->received < op->bytes)
         return;
-    link->borrowing -= borrows_result(op);
-    link->fetches_done++;
-    ext_ops_pop(&link->fetches, EXT_IN_FETCHES);
+    ext_link_work(link)->borrowing -= borrows_result(op);
+    ext_link_work(link)->fetches_done++;
+    ext_ops_pop(&ext_link_work(link)->fetches, EXT_IN_FETCHES);
 }

@@ -21,7 +21,7 @@ void ext_append_described(const ext_window *window, ext_peer *peer, ext_record h
 static void send_signal(const ext_window *window, ext_peer *peer, ext_record head, enum ext_barrier_cargo cargo,
                         const uint64_t values[2])
 {
-    if (cargo >= EXT_PREFIX_SUM) {
+    if (cargo >= EXT_SUFFIX_SUM) {
         head.flags |= EXT_HAS_VALUES;
         head.data_size = 2 * sizeof *values;
         memcpy(ext_channel_append(peer, &head, NULL), values, head.data_size);
@@ -40,14 +40,15 @@ uint32_t ext_barrier(ext_window *window, uint32_t flags, enum ext_barrier_cargo 
     head.flags = odd ? EXT_ODD : 0;
     atomic_thread_fence(memory_order_release);
     for (int64_t distance = 1; distance < window->ranks && !window->broken; distance *= 2, head.round++) {
-        ext_peer *peer = peer_at(window, window->rank + distance);
+        ext_peer *peer =
+            peer_at(window, window->rank + (cargo == EXT_SUFFIX_SUM ? window->ranks - distance : distance));
         head.value = flags;
         send_signal(window, peer, head, cargo, values);
         if (peer->first)
             ext_channel_drain(peer);
         EXT_WAIT_UNTIL(window->signals[odd] >> head.round & 1 || window->broken);
         flags |= window->signal_flags[odd];
-        if (cargo == EXT_PREFIX_SUM && distance <= window->rank &&
+        if (cargo == EXT_SUFFIX_SUM && window->rank + distance < window->ranks &&
             __builtin_add_overflow(values[0], window->gathering->values[odd][head.round][0], &values[0]))
             values[0] = UINT64_MAX;
         for (int i = 0; cargo == EXT_OR_OF_VALUES && i < 2; i++)

@@ -15,7 +15,7 @@ enum ext_barrier_cargo {
     EXT_NO_CARGO,
     EXT_DESCRIPTOR_FIRST, /* the first round's signal has the descriptor, if it is new */
     EXT_DESCRIPTOR_ALL,   /* every round's has */
-    EXT_PREFIX_SUM,       /* values[0] becomes its sum over the ranks up to this one; needs `gathering` */
+    EXT_SUFFIX_SUM,       /* values[0] becomes its sum over the ranks from this one on; needs `gathering` */
     EXT_OR_OF_VALUES      /* both become their or over all ranks; needs `gathering` */
 };
 

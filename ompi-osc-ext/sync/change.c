@@ -30,7 +30,7 @@ static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_SIZE, "%s: this rank gives memory, though osc_ext_only_rank is %u", call, only_rank);
     EXT_LIST_FOREACH (node, &window->busy)
-        if (EXT_CONTAINER(node, ext_link, busy)->queue)
+        if (EXT_CONTAINER(node, ext_work, busy)->queue)
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: this rank has operations that are not complete", call);
     const int error = ext_window_passive(window) ? MPI_SUCCESS : ext_check_no_access(window, call);
     return error ? error : ext_check_not_exposed(window, call);

@@ -84,14 +84,14 @@ static int set_up_memory(ext_window *window, ext_creation *creation)
     return error;
 }
 
-/* A prefix sum gives each rank its offset, and the last rank the total, which it allocates for all. */
+/* A suffix sum tells each rank how much follows its offset, and rank 0 the total, which it allocates for all. */
 static int share_one_block(ext_window *window, ext_creation *creation)
 {
     uint64_t sum[2] = {creation->size, 0}, block[2] = {0, 0};
     uint32_t flags = 0;
 
-    ext_barrier(window, 0, EXT_PREFIX_SUM, sum);
-    if (window->rank == window->ranks - 1 && !window->broken) {
+    ext_barrier(window, 0, EXT_SUFFIX_SUM, sum);
+    if (window->rank == 0 && !window->broken) {
         flags = ext_window_allocate(window, sum[0]) ? NO_MEMORY : 0;
         block[0] = window->memory.address ? ext_pool_reference(window->memory.address, sum[0]) : 0;
         block[1] = sum[0];
@@ -100,14 +100,14 @@ static int share_one_block(ext_window *window, ext_creation *creation)
         return MPI_ERR_NO_MEM;
     window->common = window->memory.address;
     if (block[0] && !window->common) {
-        ext_link *owner = ext_link_to(window, window->ranks - 1);
+        ext_link *owner = ext_link_to(window, 0);
         EXT_WAIT_UNTIL(window->broken || ext_link_place(owner));
         if (!window->broken)
             window->common = ext_segment_map(owner->peer->segment, block[0], block[1], &window->common_view);
     }
     if (window->broken)
         return MPI_ERR_WIN;
-    window->own.memory = sum[0] - creation->size;
+    window->own.memory = block[1] - sum[0];
     window->own.address = (uintptr_t)window->common + window->own.memory;
     const int error = give_out_memory(window, creation, (ext_part){window->common, block[1]});
     ext_window_republish(window);
@@ -117,6 +117,26 @@ static int share_one_block(ext_window *window, ext_creation *creation)
     return error;
 }
 
+static void read_descriptor_on_host(ext_window *window, int64_t rank)
+{
+    ext_peer *peer = ext_peer_named(ext_window_name(window, (int)(rank % window->ranks)));
+    EXT_WAIT_UNTIL(window->broken || peer->route != EXT_ROUTE_UNKNOWN);
+    if (peer->route == EXT_ROUTE_RING) {
+        ext_link *link = ext_link_to(window, (int)(rank % window->ranks));
+        EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
+    }
+}
+
+static void exchange_with_partners(ext_window *window, bool all_rounds)
+{
+    ext_barrier(window, 0, all_rounds ? EXT_DESCRIPTOR_ALL : EXT_DESCRIPTOR_FIRST, NULL);
+    for (int64_t distance = 1; distance < (all_rounds ? window->ranks : (int)ext_min(2, (size_t)window->ranks));
+         distance *= 2) {
+        read_descriptor_on_host(window, window->rank + distance);
+        read_descriptor_on_host(window, window->rank + window->ranks - distance);
+    }
+}
+
 /* A window keeps nothing for ranks that it doesn't touch, so descriptors go only where the barrier's signals do. */
 static int exchange_eagerly(ext_window *window)
 {
@@ -124,9 +144,7 @@ static int exchange_eagerly(ext_window *window)
     if (hints[EXT_HINT_ONLY_RANK] != EXT_NO_RANK)
         ext_announce(window, (int)hints[EXT_HINT_ONLY_RANK]);
     else if (!hints[EXT_HINT_SAME_SIZE] || !hints[EXT_HINT_SAME_UNIT])
-        ext_barrier(window, 0,
-                    hints[EXT_HINT_SAME_SIZE] || hints[EXT_HINT_SAME_UNIT] ? EXT_DESCRIPTOR_FIRST : EXT_DESCRIPTOR_ALL,
-                    NULL);
+        exchange_with_partners(window, !hints[EXT_HINT_SAME_SIZE] && !hints[EXT_HINT_SAME_UNIT]);
     return ext_check_usable(window, "window creation");
 }
 
@@ -194,7 +212,7 @@ int ext_window_check_free(const ext_window *window)
 static bool has_transfers(const ext_window *window)
 {
     EXT_LIST_FOREACH (node, &window->busy)
-        if (EXT_CONTAINER(node, ext_link, busy)->pending)
+        if (EXT_CONTAINER(node, ext_work, busy)->pending)
             return true;
     return false;
 }
@@ -206,8 +224,11 @@ void ext_window_free(ext_window *window)
 
     if (ext_finalizing()) {
         ext_links_visit(window, ext_link_abandon);
-        if (!has_transfers(window))
-            destroy(window, true);
+        if (has_transfers(window)) {
+            OBJ_RETAIN(&window->attributes);
+            return;
+        }
+        destroy(window, true);
         return;
     }
     if (synchronises) {

@@ -36,14 +36,14 @@ static bool close_with_barrier(ext_window *set, const ext_links *links)
 
     ext_links_await_start(links, false);
     for (size_t i = 0; i < links->count; i++)
-        ext_link_push(links->at[i], links->at[i]->unchecked || !rides(set, links->at[i]));
+        ext_link_push(links->at[i], links->at[i]->work->unchecked || !rides(set, links->at[i]));
     for (size_t i = 0; i < links->count; i++) {
         ext_link *link = links->at[i];
         if (rides(set, link))
             ext_link_await_unordered(link);
         else
             ext_link_await_end(link, true);
-        if (link->unconfirmed || link->asked != link->answered || link->fetches)
+        if (link->work->unconfirmed || link->work->asked != link->work->answered || link->work->fetches)
             flags = MESSAGES_RODE;
     }
     flags = ext_barrier(set, flags, EXT_DESCRIPTOR_FIRST, NULL);
@@ -54,7 +54,7 @@ static void begin_epoch(ext_window *window, int assertion, bool gated)
 {
     window->access = assertion & MPI_MODE_NOSUCCEED ? EXT_NO_EPOCH : EXT_AFTER_FENCE;
     window->gated = gated;
-    window->epoch++;
+    ext_window_next_epoch(window);
     atomic_store_explicit(&ext_window_control(window)->fences, ++window->fences, memory_order_release);
     ext_dispatch_resume(window->id);
 }

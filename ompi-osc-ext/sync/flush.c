@@ -2,6 +2,7 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
+#include "rma/paths.h"
 #include "sync/quick.h"
 #include "sync/settle.h"
 
@@ -11,11 +12,26 @@ static void finish(bool remote)
     ext_tick();
 }
 
+/* The fast path of a link whose only work is errands. */
+static bool flush_errands(const ext_window *window, int rank)
+{
+    ext_link *link = ext_link_peek(window, rank);
+    if (!link || link->epoch != window->epoch + EXT_FAST_ERRANDS)
+        return false;
+    ext_link_run_errands(link);
+    if (!ext_link_try_idle(link))
+        return false;
+    finish(true);
+    return true;
+}
+
 int ext_flush(ext_window *set, int rank, bool remote)
 {
     ext_links links;
 
     if (ext_quick_flush(set, rank, remote) || rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (flush_errands(set, rank))
         return MPI_SUCCESS;
     if (rank < 0 || rank >= set->ranks)
         return EXT_ERROR(MPI_ERR_RANK, "flush: the window has no rank %d", rank);
@@ -29,7 +45,7 @@ int ext_flush(ext_window *set, int rank, bool remote)
             ext_links_free(&links);
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "flush: rank %d is not locked", rank);
         }
-        if (link && ext_listed(&link->busy))
+        if (link && ext_link_busy(link))
             ext_links_add(&links, link);
     }
     const int error = ext_links_flush(&links, remote);

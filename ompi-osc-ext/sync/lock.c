@@ -18,8 +18,7 @@ unsigned ext_ungranted_locks;
 static void await_grant(ext_link *link)
 {
     EXT_WAIT_UNTIL(link->lock != EXT_LOCK_WANTED);
-    if (link->lock == EXT_LOCK_SENT && !ext_reached(link->asked, link->granted_by))
-        ext_link_ask(link, 0);
+    ext_link_seek_grant(link);
     EXT_WAIT_UNTIL(link->lock != EXT_LOCK_SENT);
 }
 
@@ -135,7 +134,6 @@ static void leave_epoch(ext_link *link)
 {
     ext_window *window = link->window;
     link->epoch = 0;
-    link->speculative = 0;
     ext_list_remove(&link->in_epoch);
     if (window->access == EXT_IN_LOCK && ext_list_empty(&window->in_epoch))
         window->access = EXT_NO_EPOCH;

@@ -95,7 +95,7 @@ int ext_flush_notify(ext_window *window, int rank, int counter)
 
     if (window->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPIX_Win_flush_notify: rank %d is not locked", rank);
-    if (link && ext_listed(&link->busy)) {
+    if (link && ext_link_busy(link)) {
         ext_links one = {.at = &link, .count = 1};
         ext_links_await_start(&one, false);
         ext_link_push(link, false);

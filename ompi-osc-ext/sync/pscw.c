@@ -103,7 +103,7 @@ int ext_start(ext_window *set, ompi_group_t *group, int assertion)
 
 static bool is_ready(const ext_link *link)
 {
-    return link->window->broken || (!link->queue && (link->posts || link->window->unchecked));
+    return link->window->broken || (!link->work->queue && (link->posts || link->window->unchecked));
 }
 
 /* Moves the links of the peers that are ready in all members to the front, and returns their number. */
@@ -130,10 +130,10 @@ static size_t select_ready(ext_link **links, size_t count)
 static void send_completes(ext_link *const *links, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (ext_listed(&links[i]->busy))
-            ext_link_push(links[i], links[i]->unchecked);
+        if (ext_link_busy(links[i]))
+            ext_link_push(links[i], links[i]->work->unchecked);
     for (size_t i = 0; i < count; i++)
-        if (links[i]->key || links[i]->borrowing)
+        if (links[i]->key || links[i]->work->borrowing)
             ext_link_await_unordered(links[i]);
     for (size_t i = 0; i < count; i++) {
         ext_link *link = links[i];
@@ -167,7 +167,7 @@ int ext_complete(ext_window *set)
     }
     for (size_t i = 0; i < links.count; i++) {
         ext_link *link = links.at[i];
-        if (link->pending || link->fetches || link->asked != link->answered)
+        if (link->work->pending || link->work->fetches || link->work->asked != link->work->answered)
             ext_link_await_end(link, true);
         if (link->peer->first)
             ext_channel_drain(link->peer);
@@ -176,7 +176,7 @@ int ext_complete(ext_window *set)
     }
     EXT_SET_FOREACH (member, set) {
         member->access = EXT_NO_EPOCH;
-        member->epoch++;
+        ext_window_next_epoch(member);
     }
     return ext_links_retire(&links);
 }

@@ -20,7 +20,7 @@ EXT_INLINE bool ext_quick_flush(const ext_window *window, int rank, bool remote)
     if (EXT_UNLIKELY(window->access != EXT_IN_LOCK_ALL || (unsigned)rank >= (unsigned)window->ranks ||
                      !ext_list_empty(&window->busy))) {
         const ext_link *link = ext_link_peek(window, rank);
-        if (!link || link->lock == EXT_UNLOCKED || ext_listed(&link->busy))
+        if (!link || link->lock == EXT_UNLOCKED || ext_link_busy(link))
             return false;
     }
     ext_complete_stores(remote);
@@ -32,8 +32,9 @@ EXT_INLINE bool ext_quick_lock(ext_window *window, bool exclusive, int rank, int
 {
     ext_link *link = ext_link_peek(window, rank);
 
-    if (EXT_UNLIKELY(!link || link->relockable != window->epoch || window->access != EXT_NO_EPOCH || assertion ||
-                     window->exposed || ext_ungranted_locks || !ext_rwlock_try_now(&link->control->lock, exclusive)))
+    if (EXT_UNLIKELY(!link || link->epoch != window->epoch + EXT_FAST_RELOCK || window->access != EXT_NO_EPOCH ||
+                     assertion || window->exposed || ext_ungranted_locks ||
+                     !ext_rwlock_try_now(&link->control->lock, exclusive)))
         return false;
     window->access = EXT_IN_LOCK;
     link->lock = EXT_LOCK_HELD;
@@ -51,12 +52,11 @@ EXT_INLINE bool ext_quick_unlock(ext_window *window, int rank)
 
     if (EXT_UNLIKELY(!link || link->epoch != window->epoch || link->lock != EXT_LOCK_HELD ||
                      window->access != EXT_IN_LOCK || window->in_epoch.next != window->in_epoch.prev ||
-                     ext_listed(&link->busy) || window->mirrors || !ext_tick_if_not_due()))
+                     ext_link_busy(link) || window->mirrors || !ext_tick_if_not_due()))
         return false;
     window->access = EXT_NO_EPOCH;
     link->lock = EXT_UNLOCKED;
-    link->relockable = link->epoch;
-    link->epoch = 0;
+    link->epoch += EXT_FAST_RELOCK;
     link->in_epoch.next = NULL;
     ext_list_init(&window->in_epoch);
     ext_rwlock_release(&link->control->lock, link->exclusive);

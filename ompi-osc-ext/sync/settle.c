@@ -1,4 +1,5 @@
-/* Completing operations. */
+/* Completing operations. A wait ends at a count that it noted, so that other threads can't keep it going, or when there
+ * is nothing left: then another thread may have made the link idle, which restarts the counts. */
 #include "sync/settle.h"
 
 #include "base/report.h"
@@ -24,7 +25,7 @@ void ext_links_add_busy(ext_links *links, ext_window *set)
 {
     EXT_SET_FOREACH (member, set)
         EXT_LIST_FOREACH (node, &member->busy)
-            ext_links_add(links, EXT_CONTAINER(node, ext_link, busy));
+            ext_links_add(links, EXT_CONTAINER(node, ext_work, busy)->link);
 }
 
 void ext_links_add_in_epoch(ext_links *links, ext_window *set)
@@ -57,11 +58,12 @@ void ext_links_await_start(const ext_links *links, bool with_lock)
 {
     for (size_t i = 0; i < links->count; i++) {
         ext_link *link = links->at[i];
-        const uint32_t mark = link->queued;
-        if (!ext_listed(&link->stalled))
+        const uint32_t mark = link->work->queued;
+        if (!ext_listed(&link->work->stalled))
             continue;
         ext_link_advance(link);
-        EXT_WAIT_UNTIL(ext_reached(link->started, mark) && !(with_lock && link->lock == EXT_LOCK_WANTED));
+        EXT_WAIT_UNTIL((!link->work->queue || ext_reached(link->work->started, mark)) &&
+                       !(with_lock && link->lock == EXT_LOCK_WANTED));
     }
 }
 
@@ -69,7 +71,7 @@ void ext_link_push(ext_link *link, bool ask)
 {
     ext_link_run_errands(link);
     ext_link_flush_rdma(link);
-    if (ask && link->unconfirmed) {
+    if (ask && link->work->unconfirmed) {
         /* A key is worth having only in an epoch that goes on. */
         const bool goes_on = link->lock != EXT_UNLOCKED;
         ext_link_ask(link, goes_on && ext_link_wants_key(link) ? EXT_WANT_KEY : 0);
@@ -79,32 +81,27 @@ void ext_link_push(ext_link *link, bool ask)
 /* Transfers end in any order, so other threads' new ones are held back meanwhile. */
 static void await_transfers(ext_link *link)
 {
-    if (!link->pending)
+    if (!link->work->pending)
         return;
-    link->quiescing++;
-    EXT_WAIT_UNTIL(!link->pending);
-    link->quiescing--;
+    ext_link_work(link)->quiescing++;
+    EXT_WAIT_UNTIL(!link->work->pending);
+    ext_link_work(link)->quiescing--;
 }
 
 void ext_link_await_unordered(ext_link *link)
 {
-    const uint32_t mark = link->fetches_sent;
+    const uint32_t mark = link->work->fetches_sent;
     if (link->key)
         await_transfers(link);
-    EXT_WAIT_UNTIL(!link->borrowing || ext_reached(link->fetches_done, mark));
+    EXT_WAIT_UNTIL(!link->work->borrowing || ext_reached(link->work->fetches_done, mark));
 }
 
 void ext_link_await_end(ext_link *link, bool answers)
 {
-    const uint32_t fetches = link->fetches_sent, asked = answers ? link->asked : link->answered;
+    const uint32_t fetches = link->work->fetches_sent, asked = link->work->asked;
     await_transfers(link);
-    EXT_WAIT_UNTIL(ext_reached(link->fetches_done, fetches) && ext_reached(link->answered, asked));
-}
-
-static bool is_idle(const ext_link *link)
-{
-    return !link->queue && !link->fetches && link->asked == link->answered && !link->pending && !link->unconfirmed &&
-           !link->unflushed && !link->has_errands && link->lock != EXT_LOCK_WANTED;
+    EXT_WAIT_UNTIL(!link->work->fetches || ext_reached(link->work->fetches_done, fetches));
+    EXT_WAIT_UNTIL(!answers || link->work->answered == link->work->asked || ext_reached(link->work->answered, asked));
 }
 
 int ext_links_retire(ext_links *links)
@@ -113,10 +110,11 @@ int ext_links_retire(ext_links *links)
     for (size_t i = 0; i < links->count; i++) {
         ext_link *link = links->at[i];
         if (!error)
-            error = link->window->broken ? MPI_ERR_WIN : link->error;
-        link->error = MPI_SUCCESS;
-        if (is_idle(link))
-            ext_list_remove(&link->busy);
+            error = link->window->broken ? MPI_ERR_WIN : link->work->error;
+        if (!ext_link_busy(link))
+            continue;
+        ext_link_work(link)->error = MPI_SUCCESS;
+        ext_link_try_idle(link);
     }
     ext_links_free(links);
     return error;
@@ -133,7 +131,7 @@ int ext_links_flush(ext_links *links, bool remote)
     }
     /* A local flush leaves copied operations to travel with later ones. */
     for (size_t i = 0; i < links->count; i++)
-        if (links->at[i]->peer->next && (remote || links->at[i]->fetches))
+        if (links->at[i]->peer->next && (remote || links->at[i]->work->fetches))
             ext_channel_send(links->at[i]->peer);
     for (size_t i = 0; i < links->count; i++)
         ext_link_await_end(links->at[i], remote);

@@ -47,8 +47,8 @@ int ext_links_flush(ext_links *links, bool remote);
 /* For the end of an active epoch, whose closing record stands in for the ASK. */
 static inline void ext_link_end_epoch(ext_link *link)
 {
-    link->unconfirmed = link->unchecked = false;
-    link->speculative = 0;
+    if (ext_link_busy(link))
+        ext_link_work(link)->unconfirmed = ext_link_work(link)->unchecked = false;
 }
 
 #endif

@@ -42,7 +42,7 @@ typedef struct {
     uint32_t domain;
 } ext_descriptor;
 
-/* Of a rank that has freed the window, or failed to create it. */
+/* Of a rank that has freed the window. */
 #define EXT_GONE_DESCRIPTOR ((ext_descriptor){.version = UINT64_MAX, .disp_unit = 1})
 
 enum ext_record_type {

@@ -3,7 +3,7 @@
 
 #include "window/pool.h"
 
-enum { RETIRED_BIT = 1, FIRST_CAPACITY = 256 };
+enum { RETIRED_BIT = 1, FAILED = 2, FIRST_CAPACITY = 256 };
 
 static ext_map table;
 static ext_block storage;
@@ -56,8 +56,7 @@ int ext_directory_add(ext_id id, uint64_t control)
     if (error)
         return error;
     ext_spin_lock(&header->directory.lock);
-    if (control)
-        ext_map_store(&table, ext_id_key(id), control);
+    ext_map_store(&table, ext_id_key(id), control ? control : FAILED);
     ext_map_store(&table, family_key(id), id.count);
     ext_spin_unlock(&header->directory.lock);
     return MPI_SUCCESS;
@@ -98,6 +97,8 @@ enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_contro
     ext_spin_unlock(&header->directory.lock);
 
     ext_view_release(&view);
+    if (entry == FAILED)
+        return EXT_FAILED;
     if (!entry)
         return created >= id.count ? EXT_GONE : EXT_NOT_YET;
     *control = ext_segment_map(segment, entry & ~(uint64_t)RETIRED_BIT, sizeof(ext_control), &view);

@@ -27,7 +27,7 @@ void ext_directory_retire(ext_id id);
 void ext_directory_remove(ext_id id);
 void ext_directory_destroy(void);
 
-enum ext_presence { EXT_NOT_YET, EXT_LIVE, EXT_RETIRED, EXT_GONE };
+enum ext_presence { EXT_NOT_YET, EXT_LIVE, EXT_RETIRED, EXT_GONE, EXT_FAILED };
 
 /* Looks in another process's directory. Sets `*control` for a live or retired window. */
 enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control);

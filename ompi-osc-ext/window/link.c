@@ -3,12 +3,17 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/wait.h"
 
 #include <stdlib.h>
 
+_Static_assert(sizeof(ext_link) <= sizeof(ext_link_room), "a link fits its room in the window");
+
+const ext_work ext_no_work;
+static ext_work *spare_work; /* chained through `link` */
 ext_list ext_stalled_links = EXT_LIST_EMPTY(ext_stalled_links);
 
-/* Stands for the control block of a target that has freed the window or failed to create it. */
+/* Stands for the control block of a target that has freed the window. */
 static ext_control vanished = {.fences = UINT64_MAX};
 
 static void file_link(ext_window *window, ext_link *link)
@@ -35,8 +40,10 @@ static void grow_table(ext_window *window)
 
 ext_link *ext_link_add(ext_window *window, int rank)
 {
-    ext_link *link = ext_alloc(sizeof *link);
-    *link = (ext_link){.rank = rank, .window = window, .peer = ext_peer_named(ext_window_name(window, rank))};
+    ext_link *link = window->link_count < EXT_LENGTH(window->rooms) ? (void *)&window->rooms[window->link_count]
+                                                                    : ext_alloc(sizeof *link);
+    *link = (ext_link){
+        .rank = rank, .work = &ext_no_work, .window = window, .peer = ext_peer_named(ext_window_name(window, rank))};
     link->peer->links++;
     if (4 * (uint64_t)++window->link_count > 3 * ((uint64_t)window->link_mask + 1))
         grow_table(window);
@@ -51,14 +58,57 @@ void ext_links_visit(ext_window *window, void (*each)(ext_link *link))
             each(window->links[i]);
 }
 
+ext_work *ext_link_begin_work(ext_link *link)
+{
+    ext_work *work = spare_work ? spare_work : ext_zalloc(sizeof *work);
+    spare_work = (ext_work *)work->link;
+    *work = ext_no_work;
+    work->link = link;
+    link->work = work;
+    ext_list_add(&link->window->busy, &work->busy);
+    return work;
+}
+
+static void end_work(ext_link *link)
+{
+    ext_work *work = ext_link_work(link);
+    ext_list_remove(&work->busy);
+    ext_list_remove(&work->stalled);
+    work->link = (ext_link *)spare_work;
+    spare_work = work;
+    link->work = &ext_no_work;
+}
+
+bool ext_link_try_idle(ext_link *link)
+{
+    const ext_work *work = link->work;
+    if (work->queue || work->fetches || work->asked != work->answered || work->pending || work->quiescing ||
+        work->error || work->unconfirmed || work->unflushed || work->has_errands || link->lock == EXT_LOCK_WANTED)
+        return false;
+    if (ext_link_busy(link))
+        end_work(link);
+    return true;
+}
+
+void ext_links_stop(void)
+{
+    while (spare_work) {
+        ext_work *next = (ext_work *)spare_work->link;
+        free(spare_work);
+        spare_work = next;
+    }
+}
+
 static void destroy_link(ext_link *link)
 {
     link->peer->links--;
-    ext_list_remove(&link->stalled);
+    if (ext_link_busy(link))
+        end_work(link);
     ext_view_release(&link->memory_view);
     ext_view_release(&link->counters_view);
     ext_ucx_forget(link->key);
-    free(link);
+    if ((uintptr_t)link - (uintptr_t)link->window->rooms >= sizeof link->window->rooms)
+        free(link);
 }
 
 void ext_links_destroy(ext_window *window)
@@ -80,15 +130,17 @@ bool ext_link_place(ext_link *link)
     if (peer == ext_self) {
         link->control = ext_window_control(window);
     } else if (peer->route == EXT_ROUTE_NONE) {
-        link->control = &vanished;
+        if (peer->endpoint)
+            ext_fatal("rank %u, which shares a window with this one, has exited", ext_peer_rank(peer));
+        return false; /* it has no segment, so its creation failed; its BROKEN will end the wait */
     } else if (peer->route == EXT_ROUTE_RING || window->flavor == MPI_WIN_FLAVOR_SHARED) {
         if (!peer->segment)
             ext_fatal("a shared window needs the memory of rank %u, which cannot be mapped", ext_peer_rank(peer));
-        link->control = &vanished;
-        if (ext_directory_find(peer->segment, window->id, &link->control) == EXT_NOT_YET) {
-            link->control = NULL;
+        ext_control *control = &vanished;
+        const enum ext_presence presence = ext_directory_find(peer->segment, window->id, &control);
+        if (presence == EXT_NOT_YET || presence == EXT_FAILED)
             return false;
-        }
+        link->control = control;
     }
     if (link->control) {
         link->descriptor.version = 0; /* one that came by message has no mapping */
@@ -169,12 +221,20 @@ bool ext_link_describe(ext_link *link)
     return false;
 }
 
+ext_region_tree *ext_link_region_tree(const ext_link *link)
+{
+    ext_view *none = NULL; /* the tree's head is a small block */
+    return link->peer == ext_self
+               ? link->window->regions->tree.address
+               : ext_segment_map(link->peer->segment, link->descriptor.memory, sizeof(ext_region_tree), &none);
+}
+
 void ext_link_learn(ext_link *link, const void *descriptor)
 {
     ext_descriptor learnt;
     memcpy(&learnt, descriptor, sizeof learnt);
     /* While UCX still uses the old key, the descriptor is left to be asked for again. */
-    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->pending))
+    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->work->pending))
         return;
     drop_key(link);
     link->descriptor = learnt;
@@ -197,14 +257,14 @@ void ext_link_ask(ext_link *link, unsigned flags)
 
     head.flags = (uint8_t)flags;
     ext_channel_append(link->peer, &head, &gate);
-    link->asked++;
-    link->unconfirmed = link->unchecked = false;
-    ext_link_mark_busy(link);
+    ext_link_work(link)->asked++;
+    ext_link_work(link)->unconfirmed = false;
+    ext_link_work(link)->unchecked = false;
 }
 
 void ext_link_seek_confirmation(ext_link *link)
 {
-    if (link->asked != link->answered)
+    if (link->work->asked != link->work->answered)
         return;
     ext_counters.descriptor_fetches += !ext_link_described(link);
     ext_link_ask(link, EXT_GATED | (ext_link_wants_key(link) ? EXT_WANT_KEY : 0));
@@ -215,10 +275,10 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
 {
     const ext_answer_body *body = &answer->body.answer;
 
-    if (link->asked == link->answered)
+    if (link->work->asked == link->work->answered)
         return;
-    link->answered++;
-    if (link->lock == EXT_LOCK_SENT && ext_reached(link->answered, link->granted_by))
+    ext_link_work(link)->answered++;
+    if (link->lock == EXT_LOCK_SENT && ext_reached(link->work->answered, link->work->granted_by))
         link->lock = EXT_LOCK_HELD;
     if (body->fences > link->fences)
         link->fences = body->fences;
@@ -231,23 +291,35 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
 
 /* ---- Locks ---- */
 
+void ext_link_seek_grant(ext_link *link)
+{
+    if (link->lock == EXT_LOCK_SENT && !ext_reached(link->work->asked, link->work->granted_by))
+        ext_link_ask(link, 0);
+}
+
 static bool predecessor_waits(const ext_link *link)
 {
-    const ext_window *window = link->after_key ? ext_window_find(link->after_key) : NULL;
-    return window && !window->broken && ext_link_find(window, link->after_rank)->lock == EXT_LOCK_WANTED;
+    const ext_window *window = link->work->after_key ? ext_window_find(link->work->after_key) : NULL;
+    if (!window || window->broken)
+        return false;
+    ext_link *before = ext_link_find(window, link->work->after_rank);
+    if (before->lock != EXT_LOCK_SENT || !link->control)
+        return before->lock == EXT_LOCK_WANTED;
+    /* Only the target can keep a sent lock in order with the next, and it never hears of this one. */
+    ext_link_seek_grant(before);
+    return true;
 }
 
 static void send_lock(ext_link *link)
 {
     ext_record head = ext_link_record(link, EXT_LOCK);
-    const ext_lock_body body = {.gate = ext_window_gate(link->window), .after = link->after_key};
+    const ext_lock_body body = {.gate = ext_window_gate(link->window), .after = link->work->after_key};
 
     head.flags = link->exclusive ? EXT_EXCLUSIVE : 0;
     ext_channel_append(link->peer, &head, &body);
     link->lock = EXT_LOCK_SENT;
-    link->granted_by = link->asked + 1;
-    link->unconfirmed = true;
-    ext_link_mark_busy(link);
+    ext_link_work(link)->granted_by = link->work->asked + 1;
+    ext_link_work(link)->unconfirmed = true;
 }
 
 static bool take_lock(ext_link *link)
@@ -258,7 +330,8 @@ static bool take_lock(ext_link *link)
         send_lock(link);
     else if (link->control == &vanished)
         link->lock = EXT_LOCK_ASSERTED;
-    else if (ext_link_passed(link) && ext_rwlock_try(&link->control->lock, link->exclusive, &link->attempt))
+    else if (ext_link_passed(link) &&
+             ext_rwlock_try(&link->control->lock, link->exclusive, &ext_link_work(link)->attempt))
         link->lock = EXT_LOCK_HELD;
     return link->lock != EXT_LOCK_WANTED;
 }
@@ -268,13 +341,21 @@ void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext
     ext_list_add(&link->window->in_epoch, &link->in_epoch);
     link->lock = asserted ? EXT_LOCK_ASSERTED : EXT_LOCK_WANTED;
     link->exclusive = exclusive;
-    link->attempt = (ext_attempt){0};
-    link->after_key = after ? ext_id_key(after->window->id) : 0;
-    link->after_rank = after ? after->rank : 0;
-    if (!asserted && !take_lock(link)) {
-        ext_list_add(&ext_stalled_links, &link->stalled);
-        ext_link_mark_busy(link);
+    if (asserted)
+        return;
+    if (!after && ext_link_place(link) && link->control && link->control != &vanished && ext_link_passed(link) &&
+        ext_rwlock_try_now(&link->control->lock, exclusive)) {
+        link->lock = EXT_LOCK_HELD;
+        return;
     }
+    ext_work *work = ext_link_work(link);
+    work->attempt = (ext_attempt){0};
+    work->after_key = after ? ext_id_key(after->window->id) : 0;
+    work->after_rank = after ? after->rank : 0;
+    if (!take_lock(link))
+        ext_list_add(&ext_stalled_links, &work->stalled);
+    else
+        ext_link_try_idle(link);
 }
 
 void ext_link_join_lock_all(ext_link *link)
@@ -296,6 +377,14 @@ void ext_link_join_lock_all(ext_link *link)
             ext_link_want_lock(next, false, false, previous);
         previous = next;
     }
+}
+
+bool ext_link_posted_soon(const ext_link *link)
+{
+    enum { POLLS = 48 };
+    for (int polls = ext_guard.networked ? 0 : POLLS; polls && !link->posts; polls--)
+        ext_guard.poll();
+    return link->posts;
 }
 
 bool ext_link_open(ext_link *link)

@@ -13,36 +13,15 @@ enum ext_lock_state {
     EXT_LOCK_ASSERTED /* MPI_MODE_NOCHECK: nothing to take or release */
 };
 
-struct ext_link {
-    /* What the fast paths read. */
-    int rank;
-    uint8_t lock; /* enum ext_lock_state */
-    bool exclusive;
-    bool placed;         /* `control` is settled */
-    bool loaded;         /* MPI_Win_shared_query has given out its memory, which is another rank's */
-    uint64_t epoch;      /* equals the window's while an operation is just a load or store at `base` */
-    uint64_t relockable; /* equals the window's epoch while its lock is all that this needs */
-    char *base;          /* the memory as mapped here, or NULL */
-    /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
-    ext_descriptor descriptor;
-    ext_spin *accumulate_lock;
-    ext_counter *counters;
-    ext_list busy;
+/* What a link has only while it is busy: from something that must be completed until the synchronisation that does. */
+typedef struct ext_work {
+    ext_list busy, stalled;
+    ext_link *link;
 
-    ext_window *window;
-    ext_peer *peer;
-    ext_control *control; /* NULL for a target that only messages reach */
-    ext_view *memory_view, *counters_view;
-    ext_key *key;
-    uint64_t fences;   /* that the target is known to have finished */
-    uint64_t detaches; /* of the region tree, when the region was found */
-
-    ext_list in_epoch, stalled;
     ext_attempt attempt;
     uint64_t after_key; /* with `after_rank`, the link whose lock comes before this one's, or 0 */
     int after_rank;
     uint32_t granted_by; /* the answer that shows a sent lock to be held */
-    uint32_t posts;      /* received and not yet matched by MPI_Win_complete */
 
     /* Operations: the last of a circular list each, and counts of those that have joined and left it. */
     struct ext_op *queue, *fetches;
@@ -54,14 +33,49 @@ struct ext_link {
     uint16_t borrowing;   /* gets whose result may be sent straight from the target's memory */
     uint16_t quiescing;   /* threads that wait for `pending` to reach 0 */
     uint8_t error;        /* the class that the next synchronisation returns */
-    bool unconfirmed : 1; /* messages have gone out since the last ASK */
-    bool unchecked : 1;   /* among them operations that only the target can check */
-    bool unflushed : 1;   /* UCX puts have */
-    bool has_errands : 1;
-    bool key_known : 1; /* `key` is what the target has for this version, even if NULL */
+    bool unconfirmed;     /* messages have gone out since the last ASK */
+    bool unchecked;       /* among them operations that only the target can check */
+    bool unflushed;       /* UCX puts have */
+    bool has_errands;
+} ext_work;
+
+/* What a link's `epoch` has added to the window's, to say which fast path is open. */
+enum ext_fast_path {
+    EXT_FAST_MAPPED, /* an operation is just a load or store at `base` */
+    EXT_FAST_RELOCK, /* it will be again once the lock is taken */
+    EXT_FAST_ERRANDS /* a small operation is just an errand */
 };
 
-/* Links with queued operations or a wanted lock. Progress tries them again. */
+struct ext_link {
+    /* What the fast paths read. */
+    int rank;
+    uint8_t lock; /* enum ext_lock_state */
+    bool exclusive;
+    uint8_t posts;      /* received and not yet matched by MPI_Win_complete */
+    bool placed : 1;    /* `control` is settled */
+    bool loaded : 1;    /* MPI_Win_shared_query has given out its memory, which is another rank's */
+    bool key_known : 1; /* `key` is what the target has for this version, even if NULL */
+    uint64_t epoch;
+    char *base; /* the memory as mapped here, or NULL */
+    /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
+    ext_descriptor descriptor;
+    ext_spin *accumulate_lock;
+    ext_counter *counters;
+    const ext_work *work; /* &ext_no_work while idle; ext_link_work gives one that can be changed */
+
+    ext_window *window;
+    ext_peer *peer;
+    ext_control *control; /* NULL for a target that only messages reach */
+    ext_view *memory_view, *counters_view;
+    ext_key *key;
+    uint64_t fences;   /* that the target is known to have finished */
+    uint64_t detaches; /* of the region tree, when the region was found */
+    ext_list in_epoch;
+};
+
+extern const ext_work ext_no_work;
+
+/* The work of links with queued operations or a wanted lock. Progress tries them again. */
 extern ext_list ext_stalled_links;
 
 static inline uint32_t ext_link_home(const ext_window *window, int rank)
@@ -97,10 +111,23 @@ static inline ext_link *ext_link_to(ext_window *window, int rank)
 void ext_links_visit(ext_window *window, void (*each)(ext_link *link));
 void ext_links_destroy(ext_window *window);
 
-static inline void ext_link_mark_busy(ext_link *link)
+static inline bool ext_link_busy(const ext_link *link)
 {
-    ext_list_add(&link->window->busy, &link->busy);
+    return link->work != &ext_no_work;
 }
+
+ext_work *ext_link_begin_work(ext_link *link);
+
+/* Makes the link busy. */
+static inline ext_work *ext_link_work(ext_link *link)
+{
+    return ext_link_busy(link) ? (ext_work *)link->work : ext_link_begin_work(link);
+}
+
+/* Makes it idle, and returns true, if it has nothing left to complete or report. */
+bool ext_link_try_idle(ext_link *link);
+
+void ext_links_stop(void);
 
 static inline ext_record ext_link_record(const ext_link *link, enum ext_record_type type)
 {
@@ -119,6 +146,14 @@ static inline bool ext_link_described(const ext_link *link)
 
 /* Gets the descriptor that goes with this rank's version: by reading it, or by asking for it. */
 bool ext_link_describe(ext_link *link);
+
+/* For a dynamic window on this host: the target's region tree, and whether the region found last is still attached. */
+ext_region_tree *ext_link_region_tree(const ext_link *link);
+
+static inline bool ext_link_region_stands(const ext_link *link)
+{
+    return atomic_load_explicit(&ext_link_region_tree(link)->detaches, memory_order_acquire) == link->detaches;
+}
 
 /* Takes a descriptor that came in a message. */
 void ext_link_learn(ext_link *link, const void *descriptor);
@@ -143,14 +178,17 @@ static inline void ext_link_allow_fast_paths(ext_link *link)
         link->epoch = window->epoch;
 }
 
+/* Whether the target has posted, or does within the moment that queueing an operation would take. */
+bool ext_link_posted_soon(const ext_link *link);
+
 /* The first operation of an active epoch on a link that earlier epochs have mapped. False if it needs more. */
 EXT_INLINE bool ext_link_reopen(ext_link *link)
 {
     ext_window *window = link->window;
     const bool in_fence = window->access == EXT_AFTER_FENCE || window->access == EXT_IN_FENCE;
 
-    if (ext_listed(&link->busy) || window->broken ||
-        !(in_fence || (window->access == EXT_IN_START && link->posts && ext_listed(&link->in_epoch))) ||
+    if (ext_link_busy(link) || window->broken ||
+        !(in_fence || (window->access == EXT_IN_START && ext_listed(&link->in_epoch) && ext_link_posted_soon(link))) ||
         !ext_link_passed(link))
         return false;
     ext_link_allow_fast_paths(link);
@@ -183,6 +221,9 @@ void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext
 
 /* Under lock_all, the first touch of a target starts to take its lock: in all members, if through a combined handle. */
 void ext_link_join_lock_all(ext_link *link);
+
+/* Appends an ASK for a sent lock, unless one is under way. */
+void ext_link_seek_grant(ext_link *link);
 
 /* Whether operations may start, as far as the lock and MPI_Win_post go. */
 bool ext_link_open(ext_link *link);

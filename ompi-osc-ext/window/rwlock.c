@@ -1,7 +1,10 @@
 /* The steps of taking a contended window lock. */
 #include "window/rwlock.h"
 
-enum { DEFERENCE_US = 10000 };
+enum { FIRST_DEFERENCE_US = 10000, LONGEST_DEFERENCE_US = 1 << 30 };
+
+/* Doubles each time it was not enough, so that readers who hold the lock for long let the writer in at last. */
+static uint32_t deference_us = FIRST_DEFERENCE_US;
 
 static bool try_exclusive(ext_rwlock *lock, ext_attempt *attempt)
 {
@@ -24,9 +27,12 @@ static bool defers(ext_attempt *attempt)
 {
     const uint32_t now = (uint32_t)(ext_now_ns() / 1000);
     if (!attempt->deferring)
-        attempt->deadline = now + DEFERENCE_US;
+        attempt->deadline = now + deference_us;
     attempt->deferring = true;
-    return !ext_reached(now, attempt->deadline);
+    if (!ext_reached(now, attempt->deadline))
+        return true;
+    deference_us = (uint32_t)ext_min(2 * (size_t)deference_us, LONGEST_DEFERENCE_US);
+    return false;
 }
 
 static bool try_shared(ext_rwlock *lock, ext_attempt *attempt)
@@ -34,7 +40,9 @@ static bool try_shared(ext_rwlock *lock, ext_attempt *attempt)
     const uint64_t state = atomic_load_explicit(lock, memory_order_acquire);
     if (attempt->counted)
         return state < EXT_WRITER;
-    if (state >= EXT_WAITING_WRITER && state < EXT_WRITER && defers(attempt))
+    if (state < EXT_WAITING_WRITER || state >= EXT_WRITER)
+        deference_us = FIRST_DEFERENCE_US;
+    else if (defers(attempt))
         return false;
     attempt->counted = true;
     return atomic_fetch_add_explicit(lock, EXT_READER, memory_order_acquire) < EXT_WRITER;

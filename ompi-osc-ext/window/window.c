@@ -57,19 +57,36 @@ static void reclaim(void)
     }
 }
 
+/* The core would give a window's five attributes a table of 31 entries, the least that its constructor makes. That is a
+ * kilobyte, which it also clears and walks several times in each window's life. This table still grows on demand. */
+static void attach_to_handle(ext_window *window)
+{
+    enum { CAPACITY = 7, ENTRY_BYTES = 4 * sizeof(uint64_t) };
+    opal_hash_table_t *table = &window->attributes;
+
+    OBJ_CONSTRUCT(table, opal_hash_table_t);
+    table->ht_table = memset(ext_alloc((size_t)CAPACITY * ENTRY_BYTES), 0, (size_t)CAPACITY * ENTRY_BYTES);
+    table->ht_capacity = table->ht_growth_trigger = CAPACITY;
+    table->ht_density_numer = table->ht_growth_denom = 1;
+    table->ht_density_denom = table->ht_growth_numer = 2;
+    window->handle->w_keyhash = table;
+}
+
 ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints)
 {
-    ext_window *window = ext_alloc(sizeof *window);
-    *window = (ext_window){.links = window->first_links,
-                           .link_mask = EXT_LENGTH(window->first_links) - 1,
-                           .epoch = 1,
-                           .flavor = (uint8_t)flavor,
-                           .hints = *hints,
-                           .rank = handle->w_group->grp_my_rank,
-                           .ranks = handle->w_group->grp_proc_count,
-                           .handle = handle,
-                           .family = family,
-                           .id = {family->hash, ++family->created}};
+    ext_window *window = memset(ext_alloc(sizeof *window), 0, offsetof(ext_window, rooms));
+
+    window->links = window->first_links;
+    window->link_mask = EXT_LENGTH(window->first_links) - 1;
+    window->flavor = (uint8_t)flavor;
+    window->hints = *hints;
+    window->rank = handle->w_group->grp_my_rank;
+    window->ranks = handle->w_group->grp_proc_count;
+    window->handle = handle;
+    window->family = family;
+    window->id = (ext_id){family->hash, ++family->created};
+    attach_to_handle(window);
+    ext_window_next_epoch(window);
     ext_list_init(&window->busy);
     ext_list_init(&window->in_epoch);
     reclaim();
@@ -158,7 +175,7 @@ void ext_window_describe(ext_window *window)
     window->plain = !ext_guard.needed && !window->atomics && ext_hints_allow_all(&window->hints);
     window->own.domain = choose_domain(window);
     window->own.version++;
-    window->epoch++;
+    ext_window_next_epoch(window);
     window->announced = false;
     ext_control_write(ext_window_control(window), &window->own);
 }
@@ -195,7 +212,6 @@ void ext_window_destroy(ext_window *window, bool peers_done)
     ext_mirrors_destroy(window->mirrors);
     ext_view_release(&window->common_view);
     free(window->partners);
-    free(window);
 }
 
 void ext_windows_stop(void)

@@ -24,13 +24,18 @@ enum ext_access {
 
 typedef struct ext_link ext_link;
 
+typedef struct {
+    uint64_t words[23];
+} ext_link_room;
+
 typedef struct ext_window {
-    ompi_osc_base_module_t module;
+    /* The handle's table of attributes. It leads from the handle to here, and the core frees the window with it. */
+    opal_hash_table_t attributes;
 
     /* What the fast paths read. */
     ext_link **links; /* an open-addressed table by rank */
     uint32_t link_mask, link_count;
-    uint64_t epoch; /* goes up whenever links must be checked anew before a load or store */
+    uint64_t epoch; /* goes up whenever links must be checked anew before a fast path */
     uint8_t access; /* enum ext_access */
     uint8_t flavor;
     bool plain;   /* no thread needs the lock, and no hint restricts operations */
@@ -74,11 +79,18 @@ typedef struct ext_window {
     int partner_count;
 
     ext_link *first_links[4];
+    ext_link_room rooms[3]; /* for this rank and two neighbours; last, since creation leaves it untouched */
 } ext_window;
 
 static inline ext_window *ext_window_of(const ompi_win_t *handle)
 {
-    return (ext_window *)handle->w_osc_module;
+    return (ext_window *)handle->w_keyhash;
+}
+
+/* Closes all links' fast paths. The step leaves room for enum ext_fast_path. */
+static inline void ext_window_next_epoch(ext_window *window)
+{
+    window->epoch += 4;
 }
 
 static inline ext_control *ext_window_control(const ext_window *window)
@@ -153,7 +165,8 @@ const ext_registration *ext_window_registration(ext_window *window, const ext_pe
 ext_window *ext_window_find(uint64_t key);
 bool ext_window_was_created(ext_id id);
 
-/* After its links are gone. If `peers_done` is false, memory that they may still load from is kept until they are. */
+/* Undoes all but the structure itself, after its links are gone. If `peers_done` is false, memory that they may still
+ * load from is kept until they are. */
 void ext_window_destroy(ext_window *window, bool peers_done);
 void ext_windows_stop(void);
 

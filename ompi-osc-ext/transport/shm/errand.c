@@ -37,7 +37,7 @@ typedef struct {
     char *operand, *result, *end;
 } errand_parts;
 
-static errand_parts parts_of(const errand *head, char *at)
+EXT_INLINE errand_parts parts_of(const errand *head, char *at)
 {
     errand_parts parts = {.runs = (ext_run *)(at + sizeof *head)};
     parts.operand = (char *)(parts.runs + head->run_count);
@@ -53,7 +53,10 @@ static void run_here(char *bytes, size_t size)
         const errand *head = (const errand *)at;
         const errand_parts parts = parts_of(head, at);
         ext_cursor target;
-        ext_cursor_over(&target, parts.runs, head->run_count);
+        if (head->run_count == 1 && parts.runs->count == 1)
+            ext_cursor_seek(&target, (ext_span){(uintptr_t)parts.runs->offset, NULL}, 0);
+        else
+            ext_cursor_over(&target, parts.runs, head->run_count);
         ext_apply(head->action, &target, parts.operand, parts.result, head->bytes, exclusion);
         at = parts.end;
     }
@@ -196,48 +199,60 @@ static size_t list_runs(errand *head, ext_run *runs, ext_span target, uint64_t p
     return listed;
 }
 
-void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
-                     ext_span result, uint64_t bytes)
+/* Adds an errand for the buffers' bytes from `position` on. */
+EXT_INLINE void append(ext_errands *batch, ext_segment *owner, errand head, const ext_run *runs, ext_span operand,
+                       ext_span result, uint64_t position)
 {
-    if (!batch->bytes) {
+    if (EXT_UNLIKELY(!batch->bytes)) {
         batch->bytes = ext_zalloc(EXT_MAILBOX_SIZE);
         batch->results = ext_alloc(MOST_RESULTS * sizeof *batch->results);
     }
+    const size_t size = (size_t)(parts_of(&head, batch->bytes).end - batch->bytes);
+    if (batch->size + size > EXT_MAILBOX_SIZE || batch->result_count == MOST_RESULTS)
+        ext_errands_run(batch, owner);
+    char *at = batch->bytes + batch->size;
+    const errand_parts parts = parts_of(&head, at);
+    *(errand *)at = head;
+    for (size_t i = 0; i < head.run_count; i++) {
+        parts.runs[i] = runs[i];
+        batch->blocks += runs[i].count;
+    }
+    if (parts.result != parts.operand)
+        ext_pack(operand, position, parts.operand, ext_operand_size(head.action, head.bytes));
+    batch->size += size;
+    if (!ext_has_result(head.action))
+        return;
+
+    /* A scattered result passes through its own place in the batch. */
+    batch->results[batch->result_count++] =
+        (struct ext_errand_result){.to = result.layout ? parts.result : (void *)(result.address + position),
+                                   .at = (uint32_t)(parts.result - batch->bytes),
+                                   .bytes = head.bytes};
+    if (result.layout) {
+        ext_errands_run(batch, owner);
+        ext_unpack(result, position, parts.result, head.bytes);
+    }
+}
+
+void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
+                     ext_span result, uint64_t bytes)
+{
     for (uint64_t position = 0; position < bytes;) {
         ext_run runs[MOST_RUNS];
         errand head = {.action = action};
         const size_t wanted = ext_portion(action, bytes - position, MOST_BYTES);
         /* Runs beyond the portion, if it ends before them, are never walked. */
-        const size_t portion = ext_portion(action, wanted, list_runs(&head, runs, target, position, wanted));
-        head.bytes = (uint16_t)portion;
-
-        const size_t size = (size_t)(parts_of(&head, batch->bytes).end - batch->bytes);
-        if (batch->size + size > EXT_MAILBOX_SIZE || batch->result_count == MOST_RESULTS)
-            ext_errands_run(batch, owner);
-        char *at = batch->bytes + batch->size;
-        const errand_parts parts = parts_of(&head, at);
-        memcpy(at, &head, sizeof head);
-        for (size_t i = 0; i < head.run_count; i++) {
-            parts.runs[i] = runs[i];
-            batch->blocks += runs[i].count;
-        }
-        if (parts.result != parts.operand)
-            ext_pack(operand, position, parts.operand, ext_operand_size(action, portion));
-        batch->size += size;
-
-        if (ext_has_result(action)) {
-            /* A scattered result passes through its own place in the batch. */
-            batch->results[batch->result_count++] =
-                (struct ext_errand_result){.to = result.layout ? parts.result : (void *)(result.address + position),
-                                           .at = (uint32_t)(parts.result - batch->bytes),
-                                           .bytes = (uint32_t)portion};
-            if (result.layout) {
-                ext_errands_run(batch, owner);
-                ext_unpack(result, position, parts.result, portion);
-            }
-        }
-        position += portion;
+        head.bytes = (uint16_t)ext_portion(action, wanted, list_runs(&head, runs, target, position, wanted));
+        append(batch, owner, head, runs, operand, result, position);
+        position += head.bytes;
     }
+}
+
+void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,
+                           const void *operand, void *result, size_t bytes)
+{
+    append(batch, owner, (errand){action, 1, (uint16_t)bytes}, &(ext_run){(int64_t)address, bytes, 1, 0},
+           (ext_span){(uintptr_t)operand, NULL}, (ext_span){(uintptr_t)result, NULL}, 0);
 }
 
 void ext_errands_destroy(ext_errands *batch)

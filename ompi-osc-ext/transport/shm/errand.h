@@ -21,6 +21,10 @@ typedef struct {
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t bytes);
 
+/* The same for a block of up to a page, with contiguous buffers. */
+void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,
+                           const void *operand, void *result, size_t bytes);
+
 /* On return the batch has taken effect. Never waits for a process that is outside MPI. */
 void ext_errands_run(ext_errands *batch, ext_segment *owner);
 

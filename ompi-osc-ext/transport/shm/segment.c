@@ -220,20 +220,41 @@ static void *map_small(ext_segment *segment, uint64_t reference)
     return granule + reference % EXT_GRANULE;
 }
 
+/* Moves a mapping into a reserved range that has room for an aligned one. */
+static char *align_mapping(char *address, size_t size, size_t alignment)
+{
+    if ((uintptr_t)address % alignment == 0)
+        return address;
+    size = ext_round_up(size, (size_t)getpagesize());
+    char *room = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    char *aligned = (char *)ext_round_up((uintptr_t)room, alignment);
+    if (room == MAP_FAILED || mremap(address, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, aligned) == MAP_FAILED)
+        ext_fatal("cannot align %zu bytes of shared memory: %s. %s", size, strerror(errno), ext_segment_advice(ENOMEM));
+    if (aligned != room)
+        munmap(room, (size_t)(aligned - room));
+    munmap(aligned + size, alignment - (size_t)(aligned - room));
+    return aligned;
+}
+
 void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
+{
+    return ext_segment_map_aligned(segment, reference, size, 1, view);
+}
+
+void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view)
 {
     if (!(reference & EXT_LARGE)) {
         ext_view_release(view);
         return map_small(segment, reference);
     }
     const size_t skew = reference % (size_t)getpagesize();
-    const uint64_t key = ext_mix(ext_mix(segment->card.salt + reference) + size) | 1;
+    const uint64_t key = ext_mix(ext_mix(ext_mix(segment->card.salt + reference) + size) + alignment) | 1;
     ext_view *found = ext_map_pointer(&views, key);
     if (!found) {
         found = ext_zalloc(sizeof *found);
         found->key = key;
         found->size = skew + size;
-        found->address = must_map(segment, reference - skew, found->size);
+        found->address = align_mapping(must_map(segment, reference - skew, found->size), found->size, alignment);
         ext_map_set(&views, key, (uintptr_t)found);
     } else if (!found->users) {
         ext_list_remove(&found->idle);

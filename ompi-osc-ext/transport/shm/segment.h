@@ -88,6 +88,8 @@ typedef struct ext_view ext_view;
 /* The address here of a range of another process's segment. `*view` is released, and replaced by what must be
  * released in turn when the address is no longer used. */
 void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view);
+/* The same for a block that its owner has aligned. */
+void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view);
 void ext_view_release(ext_view **view);
 
 #endif
