@@ -16,6 +16,9 @@ install-data-hook:
 	cp ompi-osc-ext-env "$(DESTDIR)$(pkglibexecdir)/ext-env"
 uninstall-local:
 	rm -f "$(DESTDIR)$(pkglibexecdir)/ext-env"
+installcheck-local:
+	"$(DESTDIR)$(bindir)/ompi-osc-ext-info"
+	PATH="$(dir $(MPIRUN)):$$PATH" "$(DESTDIR)$(bindir)/ompi-osc-ext-demo"
 
 EXTRA_DIST = LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
     config/chroot-test config/install-packages config/packages config/stand-ins \
