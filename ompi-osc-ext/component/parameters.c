@@ -44,6 +44,8 @@ static int add_parameter(const char *name, const char *help, mca_base_var_type_t
     const int index =
         mca_base_component_var_register(&mca_osc_ext_component.super.osc_version, name, help, type, choices, 0, 0,
                                         OPAL_INFO_LVL_4, MCA_BASE_VAR_SCOPE_READONLY, value);
+    if (index < 0) /* Open MPI's own message goes through the launcher, which may end the job before printing it */
+        (void)fprintf(stderr, "osc ext: cannot use the value of the MCA parameter osc_ext_%s. %s\n", name, help);
     return index < 0 ? index : OMPI_SUCCESS;
 }
 

@@ -7,7 +7,7 @@ program=$1
 # Runs the program with these MCA parameters.
 launch() {
     status=0
-    output=$("${mpirun[@]}" env "${@/#/OMPI_MCA_}" "$program" 2>&1) || status=$?
+    output=$("${mpirun[@]}" env "${@/#/OMPI_MCA_}" "$program" 2>&1 | tr -d '\0') || status=$?
     echo "$output"
 }
 
@@ -35,8 +35,8 @@ case $MPIRUN in
     says 'osc_ext_exchange.*sometimes|sometimes.*osc_ext_exchange'
     for name in osc_ext_cma osc_ext_ucx_rma; do
         launch "$name=sometimes"
-        says "$name"
-        says sometimes
+        [[ $status -ne 0 ]]
+        says "osc ext: cannot use the value of the MCA parameter $name"
     done
     ;;
 esac
