@@ -39,7 +39,8 @@ static unsigned idle_view_count;
 
 static int map_file(int fd, uint64_t reference, size_t size, int flags, char **address)
 {
-    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | flags, fd, (off_t)(reference & ~EXT_LARGE));
+    void *wanted = flags & MAP_FIXED ? *address : NULL;
+    void *mapped = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_SHARED | flags, fd, (off_t)(reference & ~EXT_LARGE));
     if (mapped == MAP_FAILED)
         return errno;
     if (size >= HUGE_PAGE)
@@ -70,7 +71,7 @@ int ext_segment_create(void)
         error = errno;
     if (!error)
         error = map_file(card->fd, 0, sizeof(ext_header), MAP_POPULATE, &address);
-    if (error) {
+    if (!address) {
         ext_segment_destroy();
         return error;
     }
@@ -199,10 +200,26 @@ void ext_segment_close(ext_segment *segment)
     segment->header = NULL;
 }
 
-static char *must_map(const ext_segment *segment, uint64_t reference, size_t size)
+/* Takes an aligned range of addresses, for MAP_FIXED. */
+static int reserve(size_t size, size_t alignment, char **address)
+{
+    size = ext_round_up(size, (size_t)getpagesize());
+    char *room = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (room == MAP_FAILED)
+        return errno;
+    *address = (char *)ext_round_up((uintptr_t)room, alignment);
+    if (*address != room)
+        munmap(room, (size_t)(*address - room));
+    munmap(*address + size, alignment - (size_t)(*address - room));
+    return 0;
+}
+
+static char *must_map(const ext_segment *segment, uint64_t reference, size_t size, size_t alignment)
 {
     char *address = NULL;
-    const int error = map_foreign(segment, reference, size, 0, &address);
+    int error = alignment > (size_t)getpagesize() ? reserve(size, alignment, &address) : 0;
+    if (!error)
+        error = map_foreign(segment, reference, size, address ? MAP_FIXED : 0, &address);
     if (error)
         ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
                   strerror(error), ext_segment_advice(error));
@@ -214,26 +231,10 @@ static void *map_small(ext_segment *segment, uint64_t reference)
     const uint64_t start = reference - reference % EXT_GRANULE;
     char *granule = ext_map_pointer(&segment->granules, start);
     if (!granule) {
-        granule = must_map(segment, start, EXT_GRANULE);
+        granule = must_map(segment, start, EXT_GRANULE, 1);
         ext_map_set(&segment->granules, start, (uintptr_t)granule);
     }
     return granule + reference % EXT_GRANULE;
-}
-
-/* Moves a mapping into a reserved range that has room for an aligned one. */
-static char *align_mapping(char *address, size_t size, size_t alignment)
-{
-    if ((uintptr_t)address % alignment == 0)
-        return address;
-    size = ext_round_up(size, (size_t)getpagesize());
-    char *room = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    char *aligned = (char *)ext_round_up((uintptr_t)room, alignment);
-    if (room == MAP_FAILED || mremap(address, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, aligned) == MAP_FAILED)
-        ext_fatal("cannot align %zu bytes of shared memory: %s. %s", size, strerror(errno), ext_segment_advice(ENOMEM));
-    if (aligned != room)
-        munmap(room, (size_t)(aligned - room));
-    munmap(aligned + size, alignment - (size_t)(aligned - room));
-    return aligned;
 }
 
 void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
@@ -254,7 +255,7 @@ void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t s
         found = ext_zalloc(sizeof *found);
         found->key = key;
         found->size = skew + size;
-        found->address = align_mapping(must_map(segment, reference - skew, found->size), found->size, alignment);
+        found->address = must_map(segment, reference - skew, found->size, alignment);
         ext_map_set(&views, key, (uintptr_t)found);
     } else if (!found->users) {
         ext_list_remove(&found->idle);
