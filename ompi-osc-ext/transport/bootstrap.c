@@ -44,6 +44,12 @@ static void destroy(ext_lookup *lookup)
     free(lookup);
 }
 
+static void postpone(ext_lookup *lookup)
+{
+    lookup->next_try = ext_now_ns() + lookup->pause;
+    lookup->pause = ext_min(lookup->pause + lookup->pause / 2, LONGEST_PAUSE_NS);
+}
+
 static void answered(pmix_status_t status, pmix_value_t *value, void *argument)
 {
     ext_lookup *lookup = argument;
@@ -53,8 +59,7 @@ static void answered(pmix_status_t status, pmix_value_t *value, void *argument)
         lookup->size = value->data.bo.size;
         lookup->value = memcpy(ext_alloc(lookup->size), value->data.bo.bytes, lookup->size);
     } else {
-        lookup->next_try = ext_now_ns() + lookup->pause;
-        lookup->pause = ext_min(lookup->pause + lookup->pause / 2, LONGEST_PAUSE_NS);
+        postpone(lookup);
     }
     if (atomic_exchange(&lookup->state, found ? FOUND : RESTING) == ABANDONED)
         destroy(lookup);
@@ -64,8 +69,10 @@ static void ask(ext_lookup *lookup)
 {
     atomic_store(&lookup->state, ASKING);
     const pmix_status_t status = PMIx_Get_nb(&lookup->process, lookup->key, NULL, 0, answered, lookup);
-    if (status != PMIX_SUCCESS)
-        answered(status, NULL, lookup);
+    if (status != PMIX_SUCCESS) {
+        postpone(lookup);
+        atomic_store(&lookup->state, RESTING);
+    }
 }
 
 ext_lookup *ext_lookup_start(ext_name name, const char *key)
