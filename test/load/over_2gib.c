@@ -22,7 +22,7 @@ static void run(enum flavor flavor, int64_t *data)
     for (int i = 0; i < COUNT; i++)
         CHECK(result[i] == 2 * stamp(1, 0, i));
     if (flavor == CREATED)
-        CHECK_BELOW(usage_now().peak_kib - WORDS(COUNT) / 1024, 256 * 1024);
+        CHECK_BELOW(usage_now().peak_kib - (long)(WORDS(COUNT) / 1024), 256 * 1024);
     drop_window(&w);
 }
 
