@@ -41,11 +41,29 @@ static int init_component(bool progress_threads, bool mpi_threads)
     return OMPI_SUCCESS;
 }
 
+/* Each round of Open MPI's progress makes system calls of its own, during which our messages would wait. So for a short
+ * while after one has come, we take the larger share of the time. */
+static int poll_in_bursts(void)
+{
+    enum { BURST = 8, ROUNDS_WITH_BURSTS = 16 };
+    static int rounds_left;
+    int events = ext_poll();
+
+    if (rounds_left && !opal_progress_yield_when_idle) {
+        rounds_left--;
+        for (int polls = 1; polls < BURST && !events; polls++)
+            events = ext_poll();
+    }
+    if (events)
+        rounds_left = ROUNDS_WITH_BURSTS;
+    return events;
+}
+
 static int progress(void)
 {
     if (!ext_try_enter())
         return 0;
-    const int events = ext_poll();
+    const int events = ext_guard.networked ? poll_in_bursts() : ext_poll();
     ext_leave();
     return events;
 }

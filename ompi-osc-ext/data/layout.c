@@ -12,15 +12,21 @@
 
 static int keyval = MPI_KEYVAL_INVALID;
 
+/* Programs use one datatype many times in a row, and the core's look-up takes a lock. */
+static _Atomic(ompi_datatype_t *) last_type;
+static ext_layout *last_layout;
+
 static int forget(MPI_Datatype type, int key, void *layout, void *state)
 {
-    (void)type, (void)key, (void)state;
+    (void)key, (void)state;
+    atomic_compare_exchange_strong(&last_type, &type, NULL);
     ext_layout_release(layout);
     return MPI_SUCCESS;
 }
 
 void ext_layouts_start(void)
 {
+    atomic_store(&last_type, NULL);
     PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &keyval, NULL);
 }
 
@@ -102,11 +108,15 @@ ext_layout *ext_layout_of(ompi_datatype_t *type)
 {
     void *layout = NULL;
     int found = 0;
+    if (type == atomic_load_explicit(&last_type, memory_order_relaxed))
+        return last_layout;
     ompi_attr_get_c(type->d_keyhash, keyval, &layout, &found);
     if (!found) {
         layout = flatten(type);
         PMPI_Type_set_attr(type, keyval, layout);
     }
+    last_layout = layout;
+    atomic_store_explicit(&last_type, type, memory_order_relaxed);
     return layout;
 }
 

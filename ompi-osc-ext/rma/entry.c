@@ -135,8 +135,35 @@ EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
     return true;
 }
 
-/* The fast path of a small operation on memory of this host that is not mapped, in a passive epoch. */
-EXT_INLINE bool perform_as_errand(const ext_window *window, const ext_call *call)
+/* The fast path of a derived datatype at a mapped target, with a predefined one here. */
+EXT_INLINE bool perform_scattered(const ext_window *window, const ext_call *call)
+{
+    const ext_buffer *buffer = call->name == EXT_CALL_PUT ? &call->operand : &call->result;
+    const ext_link *link = ext_link_peek(window, call->rank);
+    uint64_t offset;
+
+    if (call->name > EXT_CALL_GET || call->request || call->counter != EXT_NO_COUNTER || !link ||
+        link->epoch != window->epoch || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) || !buffer->address ||
+        !(buffer->type->super.flags & OPAL_DATATYPE_FLAG_PREDEFINED) || buffer->count > INT_MAX ||
+        call->target.count != 1)
+        return false;
+    const size_t bytes = buffer->count * buffer->type->super.size;
+    if (!bytes || bytes != call->target.type->super.size)
+        return false;
+    ext_layout *layout = ext_layout_of(call->target.type);
+    if (ext_check_range(&link->descriptor, call->displacement, layout, bytes, &offset))
+        return false;
+    const ext_span target = {(uintptr_t)link->base + offset, layout};
+    if (call->name == EXT_CALL_PUT)
+        ext_unpack(target, 0, buffer->address, bytes);
+    else
+        ext_pack(target, 0, (void *)buffer->address, bytes);
+    ext_count_op(EXT_LOAD_STORE, bytes);
+    return true;
+}
+
+/* The fast paths of a small operation on memory that is not mapped: an errand on this host, else a record. */
+EXT_INLINE bool perform_unmapped(const ext_window *window, const ext_call *call)
 {
     enum { MOST_BYTES = 4096 };
     ext_link *link = ext_link_peek(window, call->rank);
@@ -144,18 +171,24 @@ EXT_INLINE bool perform_as_errand(const ext_window *window, const ext_call *call
     char pair[EXT_LARGEST_ELEMENT], *offset;
     size_t bytes;
 
-    if (!link || link->epoch != window->epoch + EXT_FAST_ERRANDS || link->base || link->work->queue || call->request ||
-        call->counter != EXT_NO_COUNTER || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1))
+    if (!link || link->base || link->work->queue || call->request || call->counter != EXT_NO_COUNTER ||
+        !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1))
+        return false;
+    const bool errand = link->epoch == window->epoch + EXT_FAST_ERRANDS;
+    if (errand ? window->regions && !ext_link_region_stands(link)
+               : link->epoch != window->epoch + EXT_FAST_MESSAGES ||
+                     (call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE))
         return false;
     /* In a dynamic window the part is the region that was found last, and the displacement an address. */
     const uint64_t start = window->regions ? link->descriptor.address : 0;
-    if ((window->regions && !ext_link_region_stands(link)) ||
-        !locate(link, &call->target, (ptrdiff_t)((uint64_t)call->displacement - start), &offset, &bytes) || !bytes ||
+    if (!locate(link, &call->target, (ptrdiff_t)((uint64_t)call->displacement - start), &offset, &bytes) || !bytes ||
         bytes > MOST_BYTES ||
         !(call->name >= EXT_CALL_ACCUMULATE
               ? is_simple_accumulate(window, call, &action)
               : matches(call->name == EXT_CALL_PUT ? &call->operand : &call->result, call)))
         return false;
+    if (!errand)
+        return ext_link_send_small(link, action, call->displacement, call->operand.address, bytes);
     ext_link_add_errand(link, action, link->descriptor.address + (uintptr_t)offset, operand_of(call, bytes, pair),
                         (void *)call->result.address, bytes);
     return true;
@@ -167,7 +200,8 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
     int error = MPI_SUCCESS;
 
     ext_enter();
-    if (EXT_UNLIKELY(!perform_mapped(window, &call)) && !perform_as_errand(window, &call)) {
+    if (EXT_UNLIKELY(!perform_mapped(window, &call)) && !perform_unmapped(window, &call) &&
+        !perform_scattered(window, &call)) {
         const ext_call stored = call; /* only this copy needs an address */
         error = ext_call_start(window, &stored);
     }

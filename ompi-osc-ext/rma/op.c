@@ -96,6 +96,7 @@ int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *o
                  op->bytes, op->displacement, link->rank);
     else
         ext_warn("an access is outside the window of target rank %d", link->rank);
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the two classes are one before MPI 5.1 */
     return fault == EXT_FAULT_COUNTER ? EXT_ERR_COUNTER : MPI_ERR_RMA_RANGE;
 }
 

@@ -31,6 +31,9 @@ void ext_op_nic_atomics(ext_op *op, uint64_t address);
 /* Sends as much as flow control allows. True once all is sent. */
 bool ext_op_send(ext_op *op);
 
+/* The same for a checked operation without a result on a confirmed link, in one record or not at all. */
+bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes);
+
 /* Handlers at the origin. */
 void ext_link_take_result(ext_link *link, const ext_message *result);
 

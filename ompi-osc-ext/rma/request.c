@@ -98,7 +98,7 @@ ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t
         complete_threshold(request);
     else
         ext_list_add(&thresholds, &request->node);
-    return request;
+    return request; /* NOLINT(clang-analyzer-unix.Malloc): only a request that was freed is released on completion */
 }
 
 void ext_requests_cancel(const ext_window *window)
@@ -118,8 +118,10 @@ int ext_requests_poll(void)
     int completed = 0;
     if (ext_requests_deferred)
         return 0;
-    for (; !ext_list_empty(&deferred); completed++)
-        ext_request_complete(EXT_CONTAINER(deferred.next, ext_request, node));
+    EXT_LIST_FOREACH (node, &deferred) {
+        ext_request_complete(EXT_CONTAINER(node, ext_request, node));
+        completed++;
+    }
     EXT_LIST_FOREACH (node, &thresholds) {
         ext_request *request = EXT_CONTAINER(node, ext_request, node);
         if (reached(request)) {

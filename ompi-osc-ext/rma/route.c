@@ -193,6 +193,8 @@ static bool start_remotely(ext_op *op)
         ext_op_rdma(op, address);
         return true;
     }
+    if (!window->regions && ext_link_confirmed(link) && link->descriptor.domain != EXT_DOMAIN_NIC)
+        link->epoch = window->epoch + EXT_FAST_MESSAGES;
     return ext_op_send(op);
 }
 

@@ -92,6 +92,25 @@ bool ext_op_send(ext_op *op)
     return true;
 }
 
+bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes)
+{
+    if (!ext_channel_has_room(link->peer) || link->key || link->descriptor.version != link->window->own.version)
+        return false;
+    ext_record head = ext_link_record(link, EXT_ACCESS);
+    const ext_access_body body = {.gate = ext_window_gate(link->window),
+                                  .displacement = displacement,
+                                  .bytes = bytes,
+                                  .counter = EXT_NO_COUNTER,
+                                  .action = action};
+
+    head.value = head.data_size = (uint32_t)bytes;
+    ext_copy(ext_channel_append(link->peer, &head, &body), operand, bytes);
+    ext_link_work(link)->unconfirmed = true;
+    ext_count_op(EXT_MESSAGE, bytes);
+    ext_channel_send_full(link->peer);
+    return true;
+}
+
 void ext_link_take_result(ext_link *link, const ext_message *result)
 {
     ext_op *op = link->work->fetches ? ext_ops_first(link->work->fetches, EXT_IN_FETCHES) : NULL;

@@ -103,7 +103,8 @@ static int share_one_block(ext_window *window, ext_creation *creation)
         ext_link *owner = ext_link_to(window, 0);
         EXT_WAIT_UNTIL(window->broken || ext_link_place(owner));
         if (!window->broken)
-            window->common = ext_segment_map(owner->peer->segment, block[0], block[1], &window->common_view);
+            window->common = ext_segment_map_aligned(owner->peer->segment, block[0], block[1],
+                                                     ext_window_alignment(window), &window->common_view);
     }
     if (window->broken)
         return MPI_ERR_WIN;

@@ -54,7 +54,7 @@ static packet *add_packet(ext_peer *peer)
         added = ext_alloc(sizeof *added + EXT_PACKET_SIZE);
     }
     *added = (packet){0};
-    *(peer->first ? &peer->last->next : &peer->first) = added;
+    *(peer->first && peer->last ? &peer->last->next : &peer->first) = added;
     peer->last = added;
     if (!peer->next)
         peer->next = added;
@@ -68,7 +68,7 @@ static char *write_record(packet *to, const ext_record *head, const void *body)
     const size_t body_size = ext_body_size(head->type);
     char *at = to->bytes + to->size;
     memcpy(at, head, sizeof *head);
-    if (head->type == EXT_ACCESS) /* a constant size makes this a few moves */
+    if (body && head->type == EXT_ACCESS) /* a constant size makes this a few moves */
         memcpy(at + sizeof *head, body, sizeof(ext_access_body));
     else if (body)
         memcpy(at + sizeof *head, body, body_size);
@@ -147,7 +147,8 @@ static bool transmit(ext_peer *peer, packet *out)
 
 static void retire_sent(ext_peer *peer)
 {
-    while (peer->first != peer->next && (!peer->first->in_flight || ext_ucx_sent(peer->first->in_flight))) {
+    while (peer->first && peer->first != peer->next &&
+           (!peer->first->in_flight || ext_ucx_sent(peer->first->in_flight))) {
         packet *done = peer->first;
         peer->first = done->next;
         peer->packets_done++;

@@ -41,9 +41,10 @@ typedef struct ext_work {
 
 /* What a link's `epoch` has added to the window's, to say which fast path is open. */
 enum ext_fast_path {
-    EXT_FAST_MAPPED, /* an operation is just a load or store at `base` */
-    EXT_FAST_RELOCK, /* it will be again once the lock is taken */
-    EXT_FAST_ERRANDS /* a small operation is just an errand */
+    EXT_FAST_MAPPED,  /* an operation is just a load or store at `base` */
+    EXT_FAST_RELOCK,  /* it will be again once the lock is taken */
+    EXT_FAST_ERRANDS, /* a small operation is just an errand */
+    EXT_FAST_MESSAGES /* a small one without a result is just a record */
 };
 
 struct ext_link {

@@ -64,6 +64,9 @@ static ucs_status_t make_context(void)
     ucs_status_t status = ucp_config_read(NULL, NULL, &config);
     if (status != UCS_OK)
         return status;
+    /* Over TCP, UCX would copy a packet of 8 to 64 KiB into several fragments, though it can send it as one. */
+    if (!getenv("UCX_ZCOPY_THRESH"))
+        ucp_config_modify(config, "ZCOPY_THRESH", "6k");
     status = ucp_init(&parameters, config, &ext_ucx.context);
     ucp_config_release(config);
     return status;
