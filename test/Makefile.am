@@ -13,7 +13,7 @@ check_PROGRAMS = \
     cases/pscw_empty_and_self_groups cases/shared_query_with_empty_segments cases/thousands_of_windows \
     cases/threads_share_one_window cases/windows_on_sibling_communicators \
     combine/epochs combine/handles combine/lock_order combine/message_counts combine/misuse combine/random_epochs \
-    combine/through_members \
+    combine/lock_order_shared combine/through_members \
     dynamic/adjacent_regions dynamic/attach_in_epoch dynamic/many_regions \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
     faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
@@ -25,7 +25,7 @@ check_PROGRAMS = \
     load/beside_pml_ucx load/communicators load/cycles load/live_windows load/many_ranks load/over_2gib \
     load/slow_target load/spawned \
     notify/before_creation notify/counters notify/flush_notify notify/from_cxx notify/misuse notify/one_message \
-    notify/operations notify/ordering_stress notify/threshold \
+    notify/count_after_free notify/operations notify/ordering_stress notify/threshold \
     progress/idle progress/off progress/thread_levels \
     rebind/epochs rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
@@ -35,6 +35,7 @@ check_PROGRAMS = \
     sync/fence sync/flushes sync/lock_protects_loads sync/locks sync/progress sync/pscw sync/transitions \
     threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
     threads/starvation \
+    verbs/paths \
     tools-tests/info_command tools-tests/messages \
     versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
     versions/session_threads versions/sessions versions/sessions_again \
@@ -56,7 +57,7 @@ noinst_HEADERS = \
     window/outside_mpi.h
 
 EXTRA_DIST = \
-    run packages tools clients fuzz \
+    run packages tools clients fuzz verbs/init verbs/paths.sh verbs/run \
     errors/without_ext.sh \
     faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
     faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
