@@ -15,4 +15,4 @@ model_SOURCES = \
 faulty_SOURCES = $(model_SOURCES) faults.c
 faulty_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=MPIX_Put_notify
 
-EXTRA_DIST = faults.sh
+EXTRA_DIST = faults.sh long
