@@ -135,7 +135,6 @@ bool ext_layout_seal(ext_layout *layout)
     layout->before = ext_alloc(layout->run_count * sizeof(uint64_t));
     layout->low = INT64_MAX;
     layout->high = INT64_MIN;
-    layout->alignment = (uint64_t)layout->extent;
     for (size_t i = 0; i < layout->run_count; i++) {
         const ext_run *run = &layout->runs[i];
         int64_t low = run->offset, high, bytes, size;
@@ -149,7 +148,7 @@ bool ext_layout_seal(ext_layout *layout)
         layout->blocks += run->count;
         layout->low = low < layout->low ? low : layout->low;
         layout->high = high > layout->high ? high : layout->high;
-        layout->alignment |= (uint64_t)(run->offset | run->stride);
+        layout->alignment |= ((uint64_t)run->offset - (uint64_t)layout->runs[0].offset) | (uint64_t)run->stride;
     }
     return true;
 }

@@ -25,7 +25,7 @@ typedef struct {
     /* Derived from the above by ext_layout_seal: */
     uint64_t size, blocks;
     int64_t low, high;  /* the true bounds */
-    uint64_t alignment; /* the or of all offsets and strides */
+    uint64_t alignment; /* the or of all strides, and of the offsets from the first run */
     uint64_t *before;   /* for each run, the bytes in those before it */
 } ext_layout;
 

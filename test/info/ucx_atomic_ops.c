@@ -49,13 +49,35 @@ static void check_ops(const struct window *w, MPI_Datatype type)
     }
 }
 
+/* An aligned word takes the same path, and so keeps order and atomicity, whatever displacement and type name it. */
+static void check_shifted_type(const struct window *w)
+{
+    const int64_t operand = OPERAND;
+    MPI_Datatype shifted, odd;
+
+    MPI_Type_create_hindexed_block(1, 1, (MPI_Aint[]){4}, WORD, &shifted);
+    MPI_Type_create_resized(shifted, 0, 13, &odd);
+    MPI_Type_commit(&odd);
+    in_case = "shifted type";
+    const long long before = count_of(OPS_UCX_ATOMIC);
+    MPI_Accumulate(&operand, 1, WORD, w->right, WORDS(1) - 4, 1, odd, MPI_REPLACE, w->win);
+    CHECK_EQ(fetch_op(w, MPI_NO_OP, 0, w->right, 1), OPERAND);
+    CHECK_EQ(count_of(OPS_UCX_ATOMIC) - before, 2);
+    MPI_Type_free(&odd);
+    MPI_Type_free(&shifted);
+}
+
 int main(int argc, char **argv)
 {
     start_counting(&argc, &argv);
-    struct window w = make_window(ALLOCATED, WORDS(1), "acc_single_intrinsic=true");
+    struct window w = make_window(ALLOCATED, WORDS(2), "acc_single_intrinsic=true");
     begin_epoch(&w, LOCK_ALL);
     check_ops(&w, MPI_INT32_T);
     check_ops(&w, MPI_INT64_T);
+    end_epoch(&w, LOCK_ALL);
+    set_hints(w.win, "acc_single_intrinsic=false;which_accumulate_ops=replace,no_op");
+    begin_epoch(&w, LOCK_ALL);
+    check_shifted_type(&w);
     end_epoch(&w, LOCK_ALL);
     drop_window(&w);
     return finish_counting();
