@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "base/wait.h"
 #include "rma/entry.h"
+#include "sync/barrier.h"
 #include "sync/life.h"
 #include "sync/notify.h"
 #include "sync/set.h"
@@ -99,8 +100,15 @@ static int combine(int error, int count, ompi_win_t *const handles[], ompi_commu
         return error;
     }
     ext_enter();
-    ext_set_adopt(ext_window_of(*combined), members, member_count);
-    return ext_leave_with(MPI_SUCCESS);
+    ext_window *set = ext_window_of(*combined);
+    ext_set_adopt(set, members, member_count);
+    /* All ranks get a handle or none does: a fence that only some could call would put the members out of step. */
+    ext_barrier(set, 0, EXT_NO_CARGO, NULL);
+    error =
+        ext_leave_with(set->broken ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
+    if (error)
+        PMPI_Win_free(combined);
+    return error;
 }
 
 const ext_extensions ext_extension_table = {.release = EXT_VERSION,

@@ -40,7 +40,7 @@ static inline size_t ext_portion(ext_action action, uint64_t bytes, size_t limit
 
 /* How accumulates to one target exclude each other. */
 typedef struct {
-    ext_spin *lock; /* the target process's accumulate lock; NULL if the caller has it */
+    ext_spin *lock; /* the target process's accumulate lock; NULL if the caller has it or needs none */
     bool lock_free; /* aligned elements of up to 8 bytes use CPU atomics instead */
 } ext_exclusion;
 

@@ -6,7 +6,11 @@
 #include "base/wait.h"
 #include "rma/route.h"
 
-enum { MOST_OPS = 1 << 16 }; /* beyond these a call waits for earlier ones, which bounds memory */
+enum {
+    MOST_OPS = 1 << 16, /* beyond these a call waits for earlier ones, which bounds memory */
+    FEW_OPS = 16,       /* unless its own target has only these: another thread's backlog is not its business */
+    FIRST_CONTACT_NS = 50 * 1000 * 1000
+};
 
 static const char *const names[] = {[EXT_CALL_PUT] = "put",
                                     [EXT_CALL_GET] = "get",
@@ -179,6 +183,24 @@ static int submit(ext_window *window, int rank, ext_op *op)
     return ext_op_submit(op);
 }
 
+/* A notification should leave at once, and the caller may not call MPI again for long. So the first waits for the
+ * peer's address and connection, though only briefly: the peer may have no window yet. */
+static void await_first_contact(ext_peer *peer)
+{
+    const uint64_t deadline = ext_now_ns() + FIRST_CONTACT_NS;
+    peer->greeted = true;
+    EXT_WAIT_UNTIL(peer->route != EXT_ROUTE_UNKNOWN || ext_now_ns() > deadline);
+    ext_guard.poll();
+    EXT_WAIT_UNTIL(!peer->first || ext_now_ns() > deadline);
+}
+
+static uint32_t ops_held(const ext_link *link)
+{
+    const ext_work *work = link->work;
+    return (work->queue ? work->queued - work->started : 0) +
+           (work->fetches ? work->fetches_sent - work->fetches_done : 0) + work->pending;
+}
+
 int ext_call_start(ext_window *window, const ext_call *call)
 {
     int error = check_epoch(window, call, ext_link_find(window, call->rank));
@@ -197,12 +219,15 @@ int ext_call_start(ext_window *window, const ext_call *call)
         op->request = op->holds > 1 ? ext_request_new(window->handle) : NULL;
         *call->request = op->request ? &op->request->super : &ompi_request_empty;
     }
-    const bool queued = !error && op->holds > 1 && op->link->work->queue;
+    ext_link *link = !error && op->holds > 1 ? op->link : NULL;
+    ext_peer *notified = !error && op->counter != EXT_NO_COUNTER ? op->link->peer : NULL;
     ext_op_drop(op);
-    if (queued)
+    if (notified && !notified->greeted)
+        await_first_contact(notified);
+    if (link && link->work->queue)
         ext_tick();
-    if (EXT_UNLIKELY(ext_op_count > MOST_OPS))
-        EXT_WAIT_UNTIL(ext_op_count <= MOST_OPS / 2);
+    if (link && EXT_UNLIKELY(ext_op_count > MOST_OPS))
+        EXT_WAIT_UNTIL(ext_op_count <= MOST_OPS / 2 || ops_held(link) < FEW_OPS);
     return error;
 }
 

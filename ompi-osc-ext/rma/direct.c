@@ -14,7 +14,7 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
 {
     const ext_link *link = op->link;
     const ext_action action = op->action;
-    const ext_exclusion exclusion = {link->accumulate_lock, link->descriptor.domain != EXT_DOMAIN_LOCK};
+    const ext_exclusion exclusion = ext_link_exclusion(link, action);
     const bool bounces = op->operand.layout || op->result.layout;
     const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
     ext_cursor target;

@@ -32,23 +32,6 @@ EXT_INLINE bool is_word(const char *target, size_t bytes, const ext_element *ele
     return bytes == sizeof(uint64_t) && element->number == EXT_INTEGER && (uintptr_t)target % sizeof(uint64_t) == 0;
 }
 
-/* The commonest atomic of all, with no call. */
-EXT_INLINE void add_word(const ext_link *link, uint64_t *target, const void *operand, void *result)
-{
-    uint64_t value, old;
-    memcpy(&value, operand, sizeof value);
-    if (link->descriptor.domain == EXT_DOMAIN_CPU) {
-        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)target, value, memory_order_acq_rel);
-    } else {
-        ext_spin_lock(link->accumulate_lock);
-        old = *target;
-        *target = old + value;
-        ext_spin_unlock(link->accumulate_lock);
-    }
-    if (result)
-        memcpy(result, &old, sizeof old);
-}
-
 /* Whether an accumulate's arguments are right and of its target's type and count. Sets its action. */
 EXT_INLINE bool is_simple_accumulate(const ext_window *window, const ext_call *call, ext_action *action)
 {
@@ -85,7 +68,7 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
         return false;
     const void *operand = operand_of(call, bytes, pair);
     void *result = action.kind == EXT_FETCH ? (void *)call->result.address : NULL;
-    const ext_exclusion exclusion = {link->accumulate_lock, link->descriptor.domain == EXT_DOMAIN_CPU};
+    const ext_exclusion exclusion = ext_link_exclusion(link, action);
     if (call->target.count != 1) {
         ext_cursor cursor = {.address = (uintptr_t)target};
         if (!bytes || bytes > MOST_BYTES)
@@ -94,10 +77,7 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
         return true;
     }
     ext_counters.locked_atomics += !exclusion.lock_free;
-    if (action.op == EXT_SUM && is_word(target, bytes, &ext_elements[action.element]))
-        add_word(link, (uint64_t *)target, operand, result);
-    else
-        ext_apply_element(action, target, operand, result, exclusion);
+    ext_apply_element(action, target, operand, result, exclusion);
     return true;
 }
 
@@ -200,10 +180,19 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
     int error = MPI_SUCCESS;
 
     ext_enter();
+    const uint8_t access = window->access;
     if (EXT_UNLIKELY(!perform_mapped(window, &call)) && !perform_unmapped(window, &call) &&
         !perform_scattered(window, &call)) {
-        const ext_call stored = call; /* only this copy needs an address */
+        const ext_call stored = call;   /* only this copy needs an address */
+        if (window->access != access) { /* a fence epoch was opened for a call that may yet be refused */
+            window->access = access;
+            ext_window_next_epoch(window);
+        }
         error = ext_call_start(window, &stored);
+    }
+    if (call.request) {
+        atomic_thread_fence(memory_order_acquire);
+        ext_tick(); /* waiting for a request that is complete drives no progress, and programs poll that way */
     }
     ext_leave();
     return error;
@@ -217,7 +206,8 @@ EXT_OUT_OF_LINE static int notified_call(ompi_win_t *handle, const ext_call *cal
 /* A put has a copy of its own, for the latency of handing over a word. */
 int ext_notified_call(ompi_win_t *handle, const ext_call *restrict call)
 {
-    if (EXT_LIKELY(!ext_guard.needed && call->name == EXT_CALL_PUT && perform_mapped(ext_window_of(handle), call)))
+    if (EXT_LIKELY(!ext_guard.needed && call->name == EXT_CALL_PUT && !call->request &&
+                   perform_mapped(ext_window_of(handle), call)))
         return MPI_SUCCESS;
     return notified_call(handle, call);
 }
@@ -305,12 +295,12 @@ static int compare_and_swap(const void *origin, const void *expected, void *resu
                                 .result = BUFFER(result, 1, target_type), .expected = expected));
 }
 
-/* ---- In front of those, for windows that are `plain`: functions that save no register and call nothing ---- */
+/* ---- In front of those, without threads: functions that save no register and call nothing ---- */
 
-EXT_INLINE const ext_link *quick_link(const ompi_win_t *handle, int rank)
+EXT_INLINE const ext_link *quick_link(const ompi_win_t *handle, int rank, bool allowed)
 {
     const ext_window *window = ext_window_of(handle);
-    const ext_link *link = EXT_LIKELY(window->plain) ? ext_link_peek(window, rank) : NULL;
+    const ext_link *link = EXT_LIKELY(allowed) ? ext_link_peek(window, rank) : NULL;
     return EXT_LIKELY(link && link->epoch == window->epoch) ? link : NULL;
 }
 
@@ -333,7 +323,7 @@ static int quick_put(const void *origin, ext_count count, ompi_datatype_t *type,
 {
     if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
         return put(origin, count, type, rank, displacement, target_count, target_type, handle);
-    const ext_link *link = quick_link(handle, rank);
+    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_copies);
     char *target;
     size_t bytes;
     if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
@@ -345,7 +335,7 @@ static int quick_get(void *origin, ext_count count, ompi_datatype_t *type, TARGE
 {
     if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
         return get(origin, count, type, rank, displacement, target_count, target_type, handle);
-    const ext_link *link = quick_link(handle, rank);
+    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_copies);
     char *target;
     size_t bytes;
     if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
@@ -356,22 +346,28 @@ static int quick_get(void *origin, ext_count count, ompi_datatype_t *type, TARGE
 static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t *type, int rank, ptrdiff_t displacement,
                               ompi_op_t *op, ompi_win_t *handle)
 {
-    const ext_link *link = quick_link(handle, rank);
+    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_sums);
     char *target;
     size_t bytes;
 
     if (EXT_UNLIKELY(op != MPI_SUM || !origin || !result || !link ||
                      !locate(link, &(ext_buffer)BUFFER(NULL, 1, type), displacement, &target, &bytes) ||
-                     !is_word(target, bytes, &ext_elements[(uint8_t)type->id]) || !ext_spin_try(link->accumulate_lock)))
+                     !is_word(target, bytes, &ext_elements[(uint8_t)type->id])))
         return fetch_and_op(origin, result, type, rank, displacement, op, handle);
-    uint64_t value;
+    uint64_t value, old;
     memcpy(&value, origin, sizeof value);
-    const uint64_t old = *(uint64_t *)target;
-    *(uint64_t *)target = old + value;
-    ext_spin_unlock(link->accumulate_lock);
+    if (link->descriptor.domain == EXT_DOMAIN_CPU) {
+        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)target, value, memory_order_acq_rel);
+    } else if (EXT_LIKELY(ext_spin_try(link->accumulate_lock))) {
+        old = *(uint64_t *)target;
+        *(uint64_t *)target = old + value;
+        ext_spin_unlock(link->accumulate_lock);
+        ext_counters.locked_atomics++;
+    } else {
+        return fetch_and_op(origin, result, type, rank, displacement, op, handle);
+    }
     memcpy(result, &old, sizeof old);
     ext_count_op(EXT_LOAD_STORE, sizeof old);
-    ext_counters.locked_atomics++;
     return MPI_SUCCESS;
 }
 

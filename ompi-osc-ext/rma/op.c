@@ -85,6 +85,10 @@ void ext_link_fail(ext_link *link, int error)
 
 int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *op)
 {
+    if (fault == EXT_FAULT_SIZE)
+        return EXT_ERROR(MPI_ERR_SIZE, "despite same_size, rank %d gave the window another size", link->rank);
+    if (fault == EXT_FAULT_UNIT)
+        return EXT_ERROR(MPI_ERR_DISP, "despite same_disp_unit, rank %d gave the window another unit", link->rank);
     if (fault == EXT_FAULT_COUNTER)
         ext_warn("a notification names a counter that target rank %d does not have", link->rank);
     else if (fault == EXT_FAULT_STALE)

@@ -73,6 +73,13 @@ int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *o
 enum ext_fault ext_check_range(const ext_descriptor *part, int64_t displacement, const ext_layout *layout,
                                uint64_t bytes, uint64_t *offset);
 
+/* For a mapped target. Under accumulate_ops=same_op a read meets only other reads, and so needs no lock. */
+static inline ext_exclusion ext_link_exclusion(const ext_link *link, ext_action action)
+{
+    const bool only_reads = action.op == EXT_NO_OP && link->window->hints.of[EXT_HINT_SAME_OP];
+    return (ext_exclusion){only_reads ? NULL : link->accumulate_lock, link->descriptor.domain != EXT_DOMAIN_LOCK};
+}
+
 static inline bool ext_counter_exists(const ext_descriptor *part, int32_t counter)
 {
     return counter == EXT_NO_COUNTER || (uint32_t)counter < part->counter_count;

@@ -19,12 +19,17 @@ static enum ext_fault check_described(ext_op *op, uint64_t *address)
     const ext_descriptor *part = &link->descriptor;
 
     *address = (uint64_t)op->displacement;
-    if (part->version != link->window->own.version)
+    /* A bare notification touches no memory, so it may cross the target's rebind. */
+    if (part->version != link->window->own.version && (op->bytes || part->version == EXT_GONE_DESCRIPTOR.version))
         return EXT_FAULT_STALE;
     if (!ext_counter_exists(part, op->counter))
         return EXT_FAULT_COUNTER;
     if (link->window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return EXT_NO_FAULT;
+    if (op->bytes && link->window->hints.of[EXT_HINT_SAME_SIZE] && part->size != link->window->own.size)
+        return EXT_FAULT_SIZE;
+    if (op->bytes && link->window->hints.of[EXT_HINT_SAME_UNIT] && part->disp_unit != link->window->own.disp_unit)
+        return EXT_FAULT_UNIT;
     const enum ext_fault fault = ext_check_range(part, op->displacement, op->layout, op->bytes, address);
     *address += part->address;
     op->checked = true;

@@ -6,7 +6,7 @@ static enum ext_fault locate(const ext_window *window, const ext_message *messag
     const ext_access_body *access = &message->body.access;
     uint64_t offset;
 
-    if (!window || access->gate.version != (uint32_t)window->own.version)
+    if (!window || (access->bytes && access->gate.version != (uint32_t)window->own.version))
         return EXT_FAULT_STALE;
     if (!ext_counter_exists(&window->own, access->counter))
         return EXT_FAULT_COUNTER;

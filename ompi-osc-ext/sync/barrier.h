@@ -11,6 +11,9 @@ struct ext_gathering {
     ext_descriptor announcement;
 };
 
+/* The flag of MPI_Win_free's barrier; the others' are lower. */
+enum { EXT_FREEING = 1 << 8 };
+
 enum ext_barrier_cargo {
     EXT_NO_CARGO,
     EXT_DESCRIPTOR_FIRST, /* the first round's signal has the descriptor, if it is new */

@@ -2,6 +2,7 @@
  * the descriptor of its own version, and a target parks messages of a version that it has not reached. */
 #include "sync/life.h"
 
+#include "rma/op.h"
 #include "sync/barrier.h"
 #include "sync/dispatch.h"
 #include "sync/epochs.h"
@@ -87,8 +88,10 @@ void ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t val
     const bool bears_on_domain = hint == EXT_HINT_CALLS || hint == EXT_HINT_OPS || hint == EXT_HINT_SINGLE;
 
     EXT_SET_FOREACH (member, window) {
-        if (bears_on_domain)
-            ext_window_quiesce(member, MPI_SUCCESS, "MPI_Win_set_info");
+        const int error = bears_on_domain ? ext_window_quiesce(member, MPI_SUCCESS, "MPI_Win_set_info") : MPI_SUCCESS;
+        /* The core takes no error from here, so that of an operation is kept for the end of its epoch. */
+        if (error && !ext_list_empty(&member->in_epoch))
+            ext_link_fail(EXT_CONTAINER(member->in_epoch.next, ext_link, in_epoch), error);
         member->hints.of[hint] = value;
         if (bears_on_domain)
             ext_window_republish(member);

@@ -14,6 +14,7 @@ static void tell_of_failure(ext_id id, ompi_group_t *group)
 {
     const ext_record head = {.type = EXT_BROKEN, .rank = group->grp_my_rank, .window = id};
 
+    ext_dispatch_note_failure();
     if (ext_own_segment.header)
         ext_directory_add(id, 0);
     ext_dispatch_resume(id);
@@ -220,7 +221,8 @@ static bool has_transfers(const ext_window *window)
 
 void ext_window_free(ext_window *window)
 {
-    const bool allocated = window->flavor == MPI_WIN_FLAVOR_ALLOCATE || window->flavor == MPI_WIN_FLAVOR_SHARED;
+    const bool loadable = window->flavor == MPI_WIN_FLAVOR_ALLOCATE || window->flavor == MPI_WIN_FLAVOR_SHARED ||
+                          (window->flavor == MPI_WIN_FLAVOR_CREATE && window->own.memory);
     const bool synchronises = window->flavor != EXT_FLAVOR_COMBINED && !window->hints.of[EXT_HINT_NO_LOCKS];
 
     if (ext_finalizing()) {
@@ -234,8 +236,8 @@ void ext_window_free(ext_window *window)
     }
     if (synchronises) {
         ext_counters.lockless_frees += !window->ever_locked;
-        ext_barrier(window, 0, EXT_NO_CARGO, NULL);
+        ext_barrier(window, EXT_FREEING, EXT_NO_CARGO, NULL);
     }
     EXT_WAIT_UNTIL(!has_transfers(window));
-    destroy(window, !window->broken && (synchronises || !allocated));
+    destroy(window, !window->broken && (synchronises || !loadable));
 }

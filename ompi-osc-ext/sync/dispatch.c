@@ -30,7 +30,7 @@ enum outcome { HANDLED, EARLY, LOCKED_OUT };
 
 static ext_map by_window, by_origin;
 static ext_list polled = EXT_LIST_EMPTY(polled);
-static bool again;
+static bool again, any_broken;
 
 static uint64_t origin_key(uint64_t window, const ext_peer *origin)
 {
@@ -66,7 +66,7 @@ static enum outcome take_lock(ext_window *window, const ext_peer *origin, const 
 static void break_window(ext_window *window, const ext_peer *culprit)
 {
     ext_warn("a window is unusable, because its creation failed on rank %u", ext_peer_rank(culprit));
-    window->broken = true;
+    window->broken = any_broken = true;
     ext_links_visit(window, ext_link_abandon);
 }
 
@@ -87,6 +87,19 @@ static void take_post(ext_link *link, const ext_message *message)
     link->posts++;
     if (message->head.data_size)
         ext_link_learn(link, message->data);
+}
+
+/* A rank that frees locally can't take part in the barrier of one that does not. */
+static void refuse_freeing(const ext_peer *from, const ext_message *signal)
+{
+    if (signal->head.value & EXT_FREEING && !any_broken)
+        ext_fatal("a window has no_locks on this rank but not on rank %u; it must be the same on all ranks",
+                  ext_peer_rank(from));
+}
+
+void ext_dispatch_note_failure(void)
+{
+    any_broken = true;
 }
 
 static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ext_message *message,
@@ -119,6 +132,8 @@ static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ex
         take_post(ext_link_to(window, rank), message);
         break;
     case EXT_SIGNAL:
+        if (window->hints.of[EXT_HINT_NO_LOCKS])
+            refuse_freeing(from, message);
         ext_barrier_signalled(window, message);
         break;
     case EXT_ANNOUNCE:
@@ -146,6 +161,8 @@ static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *mess
         ext_serve_access(NULL, from, message);
     else if (message->head.type == EXT_ASK)
         ext_serve_ask(NULL, from, message);
+    else if (message->head.type == EXT_SIGNAL)
+        refuse_freeing(from, message);
     return HANDLED;
 }
 

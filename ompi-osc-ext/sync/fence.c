@@ -94,7 +94,10 @@ int ext_fence(ext_window *set, int assertion)
     } else {
         gated = close_with_barrier(set, &links);
     }
-    /* Peers may wait for this, so it comes before our own results. */
+    /* A result may be bound for the window's own memory, so it must be there before the next epoch's accesses. */
+    for (size_t i = 0; i < links.count; i++)
+        if (links.at[i]->work->fetches)
+            ext_link_await_end(links.at[i], false);
     EXT_SET_FOREACH (member, set)
         begin_epoch(member, assertion, gated);
     ext_channels_send();

@@ -55,18 +55,22 @@ int ext_flush(ext_window *set, int rank, bool remote)
 
 int ext_flush_all(ext_window *set, bool remote)
 {
-    bool busy = false;
+    /* A lock through a combined handle opens an epoch only in the members that have the rank. */
+    bool busy = false, open = set->empty_locks || !ext_set_member(set, 0);
     int error = MPI_SUCCESS;
 
     EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(!ext_window_passive(member)))
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "flush: no passive-target epoch is open");
+        open |= ext_window_passive(member);
         busy |= !ext_list_empty(&member->busy);
     }
+    if (EXT_UNLIKELY(!open))
+        return EXT_ERROR(MPI_ERR_RMA_SYNC, "flush: no passive-target epoch is open");
     if (busy) {
         ext_links links;
         ext_links_init(&links);
-        ext_links_add_busy(&links, set);
+        EXT_SET_FOREACH (member, set)
+            if (ext_window_passive(member))
+                ext_links_add_busy(&links, member);
         error = ext_links_flush(&links, remote);
     }
     finish(remote);

@@ -8,7 +8,7 @@
 #include "sync/settle.h"
 
 /* A thread's last lock, if it was not granted at once. Programs avoid deadlock by locking in a fixed order, so the
- * thread's next lock waits for it, unless both are shared. */
+ * thread's next lock waits for it. */
 static _Thread_local struct {
     uint64_t window;
     int rank;
@@ -22,15 +22,20 @@ static void await_grant(ext_link *link)
     EXT_WAIT_UNTIL(link->lock != EXT_LOCK_SENT);
 }
 
-static void keep_order(bool exclusive)
+static void forget_ungranted(void)
+{
+    ungranted.window = 0;
+    ext_ungranted_locks--;
+}
+
+static void keep_order(void)
 {
     if (!ext_ungranted_locks || !ungranted.window)
         return;
     const ext_window *window = ext_window_find(ungranted.window);
     ext_link *link = window ? ext_link_find(window, ungranted.rank) : NULL;
-    ungranted.window = 0;
-    ext_ungranted_locks--;
-    if (link && (exclusive || link->exclusive))
+    forget_ungranted();
+    if (link)
         await_grant(link);
 }
 
@@ -80,7 +85,7 @@ int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
 
     if (ext_quick_lock(set, exclusive, rank, assertion))
         return MPI_SUCCESS;
-    keep_order(exclusive);
+    keep_order();
     EXT_SET_FOREACH (member, set) {
         const int target = ext_translate_rank(set, rank, member);
         const int error = target < 0 ? MPI_SUCCESS : check_lock(member, target);
@@ -105,6 +110,7 @@ int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
         if (links.at[i]->window->mirrors)
             reconcile(links.at[i], ext_mirror_refresh);
     }
+    set->empty_locks += !previous;
     if (previous && (previous->lock == EXT_LOCK_WANTED || previous->lock == EXT_LOCK_SENT)) {
         ungranted.window = ext_id_key(previous->window->id);
         ungranted.rank = previous->rank;
@@ -183,8 +189,11 @@ int ext_unlock(ext_window *set, int rank)
             ext_links_free(&links);
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock: rank %d is not locked by MPI_Win_lock", rank);
         }
+        if (ext_ungranted_locks && ungranted.window == ext_id_key(member->id) && ungranted.rank == target)
+            forget_ungranted();
         ext_links_add(&links, link);
     }
+    set->empty_locks -= !links.count && set->empty_locks;
     for (size_t i = 0; i < links.count; i++)
         if (links.at[i]->window->mirrors)
             reconcile(links.at[i], ext_mirror_publish);
@@ -196,7 +205,7 @@ int ext_lock_all(ext_window *set, int assertion)
     int error = MPI_SUCCESS;
     ext_links loadable;
 
-    keep_order(false);
+    keep_order();
     EXT_SET_FOREACH (member, set) {
         error = error ? error : check_lockable(member, "MPI_Win_lock_all");
         error = error ? error : ext_check_no_access(member, "MPI_Win_lock_all");

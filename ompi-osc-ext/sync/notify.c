@@ -14,6 +14,7 @@ int ext_set_counter_count(ext_window *window, int count)
 
     if (!error && !ext_window_passive(window))
         error = ext_check_no_access(window, call);
+    error = error ? error : ext_check_not_exposed(window, call);
     error = ext_window_quiesce(window, error, call);
     if (error)
         return error;
@@ -93,6 +94,8 @@ int ext_flush_notify(ext_window *window, int rank, int counter)
 {
     ext_link *link = ext_link_find(window, rank);
 
+    if (window->broken)
+        return ext_check_usable(window, "MPIX_Win_flush_notify");
     if (window->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPIX_Win_flush_notify: rank %d is not locked", rank);
     if (link && ext_link_busy(link)) {

@@ -46,6 +46,8 @@ int ext_window_query(ext_window *window, int rank, size_t *size, ext_unit *disp_
         link->loaded = window->loads_others = true;
         EXT_WAIT_UNTIL(window->broken || ext_link_passed(link));
         ext_link_await_lock(link);
+        EXT_WAIT_UNTIL(window->access != EXT_IN_START || !ext_listed(&link->in_epoch) || link->posts ||
+                       window->unchecked || window->broken);
     }
     if (window->hints.of[EXT_HINT_SEPARATE] && (part.size || window->common)) {
         /* An empty part of a contiguous window has its place in the copy of the whole. */
@@ -53,6 +55,7 @@ int ext_window_query(ext_window *window, int rank, size_t *size, ext_unit *disp_
         char *copy = ext_mirror_of(&window->mirrors, copied, ext_window_alignment(window));
         if (!copy)
             return EXT_ERROR(MPI_ERR_NO_MEM, "cannot allocate a private copy of %zu bytes for a window", part.size);
+        ext_window_next_epoch(window); /* the next lock must refresh, and so can't take its fast path */
         *base = copy + (part.start - copied.start);
     }
     *size = part.size;

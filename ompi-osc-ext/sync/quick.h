@@ -8,11 +8,13 @@
 /* Threads whose last lock was not granted at once; see sync/lock.c. */
 extern unsigned ext_ungranted_locks;
 
-/* A store is complete once no later load can overtake it. */
+/* A store is complete once no later load can overtake it, and so is a load. */
 EXT_INLINE void ext_complete_stores(bool remote)
 {
     if (remote)
         atomic_thread_fence(memory_order_seq_cst);
+    else
+        atomic_thread_fence(memory_order_acquire);
 }
 
 EXT_INLINE bool ext_quick_flush(const ext_window *window, int rank, bool remote)
@@ -52,7 +54,7 @@ EXT_INLINE bool ext_quick_unlock(ext_window *window, int rank)
 
     if (EXT_UNLIKELY(!link || link->epoch != window->epoch || link->lock != EXT_LOCK_HELD ||
                      window->access != EXT_IN_LOCK || window->in_epoch.next != window->in_epoch.prev ||
-                     ext_link_busy(link) || window->mirrors || !ext_tick_if_not_due()))
+                     ext_link_busy(link) || window->mirrors || ext_ungranted_locks || !ext_tick_if_not_due()))
         return false;
     window->access = EXT_NO_EPOCH;
     link->lock = EXT_UNLOCKED;

@@ -37,7 +37,7 @@ void ext_links_add_in_epoch(ext_links *links, ext_window *set)
 
 void ext_links_add_loadable(ext_links *links, ext_window *window)
 {
-    if (window->flavor == MPI_WIN_FLAVOR_SHARED) {
+    if (window->common) {
         for (int rank = 0; rank < window->ranks; rank++)
             ext_links_add(links, ext_link_to(window, rank));
         return;

@@ -22,7 +22,7 @@ static inline void ext_links_init(ext_links *links)
 void ext_links_add(ext_links *links, ext_link *link);
 void ext_links_add_busy(ext_links *links, ext_window *set);
 void ext_links_add_in_epoch(ext_links *links, ext_window *set);
-/* Those to the ranks whose memory the application can load and store: for a shared window, all. */
+/* Those to the ranks whose memory the application can load and store: for a contiguous shared window, all. */
 void ext_links_add_loadable(ext_links *links, ext_window *window);
 void ext_links_free(ext_links *links);
 

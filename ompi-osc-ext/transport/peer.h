@@ -23,6 +23,7 @@ typedef struct ext_peer {
     ext_segment *segment; /* NULL unless it is on this host and we can map it */
     ext_endpoint *endpoint;
     unsigned links; /* windows' links to it */
+    bool greeted;   /* a notification has waited for the first contact with it */
     bool unready;   /* scratch for MPI_Win_complete */
 
     ext_list finding;

@@ -74,7 +74,15 @@ enum ext_record_flag {
     EXT_LAST = 2        /* LAYOUT */
 };
 
-enum ext_fault { EXT_NO_FAULT, EXT_FAULT_RANGE, EXT_FAULT_COUNTER, EXT_FAULT_STALE, EXT_FAULTS };
+enum ext_fault {
+    EXT_NO_FAULT,
+    EXT_FAULT_RANGE,
+    EXT_FAULT_COUNTER,
+    EXT_FAULT_STALE,
+    EXT_FAULT_SIZE,
+    EXT_FAULT_UNIT,
+    EXT_FAULTS
+};
 
 typedef struct {
     uint8_t type, flags;

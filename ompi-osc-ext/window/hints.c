@@ -193,17 +193,13 @@ void ext_hints_fit(ext_hints *hints, int flavor, int ranks)
     }
 }
 
-bool ext_hints_allow_all(const ext_hints *hints)
-{
-    return hints->of[EXT_HINT_CALLS] == keys[EXT_HINT_CALLS].standard &&
-           hints->of[EXT_HINT_OPS] == keys[EXT_HINT_OPS].standard;
-}
-
 bool ext_hints_allow_atomics(const ext_hints *hints)
 {
     const uint32_t bulk_calls = 1U << EXT_CALL_ACCUMULATE | 1U << EXT_CALL_GET_ACCUMULATE;
     const uint32_t hardware_ops = 1U << EXT_SUM | 1U << EXT_BAND | 1U << EXT_BOR | 1U << EXT_BXOR | 1U << EXT_REPLACE |
                                   1U << EXT_NO_OP | 1U << EXT_CSWAP;
+    if (hints->of[EXT_HINT_CALLS] < 1U << EXT_CALL_ACCUMULATE) /* only put and get */
+        return false;
     return hints->of[EXT_HINT_SINGLE] || !(hints->of[EXT_HINT_CALLS] & bulk_calls) ||
            !(hints->of[EXT_HINT_OPS] & ~hardware_ops);
 }

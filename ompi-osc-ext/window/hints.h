@@ -61,9 +61,6 @@ void ext_hints_reset_defaults(void);
 /* Resets the keys that don't apply to a window of this flavour and number of ranks. */
 void ext_hints_fit(ext_hints *hints, int flavor, int ranks);
 
-/* Whether every call and op may be used. */
-bool ext_hints_allow_all(const ext_hints *hints);
-
 /* Whether the application has promised to accumulate only in ways that suit hardware atomics. */
 bool ext_hints_allow_atomics(const ext_hints *hints);
 

@@ -338,6 +338,7 @@ static bool take_lock(ext_link *link)
 
 void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext_link *after)
 {
+    asserted |= link->window->broken; /* the unlock reports that */
     ext_list_add(&link->window->in_epoch, &link->in_epoch);
     link->lock = asserted ? EXT_LOCK_ASSERTED : EXT_LOCK_WANTED;
     link->exclusive = exclusive;

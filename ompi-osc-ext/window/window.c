@@ -157,8 +157,8 @@ const ext_registration *ext_window_registration(ext_window *window, const ext_pe
  * one that maps the memory has the processor, which is not coherent with a network device. */
 static enum ext_domain choose_domain(ext_window *window)
 {
-    const bool host_origins =
-        window->family->neighbour_count && (ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED);
+    const bool host_origins = (window->family->neighbour_count || window->family->spans_jobs) &&
+                              (ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED);
     const bool mapped = window->flavor == MPI_WIN_FLAVOR_SHARED ||
                         (window->flavor != MPI_WIN_FLAVOR_DYNAMIC && window->own.memory != 0);
 
@@ -172,7 +172,9 @@ static enum ext_domain choose_domain(ext_window *window)
 void ext_window_describe(ext_window *window)
 {
     window->atomics = ext_hints_allow_atomics(&window->hints);
-    window->plain = !ext_guard.needed && !window->atomics && ext_hints_allow_all(&window->hints);
+    const uint32_t calls = ext_guard.needed ? 0 : window->hints.of[EXT_HINT_CALLS];
+    window->quick_copies = calls >> EXT_CALL_PUT & calls >> EXT_CALL_GET & 1;
+    window->quick_sums = calls >> EXT_CALL_FETCH_AND_OP & window->hints.of[EXT_HINT_OPS] >> EXT_SUM & 1;
     window->own.domain = choose_domain(window);
     window->own.version++;
     ext_window_next_epoch(window);

@@ -38,9 +38,9 @@ typedef struct ext_window {
     uint64_t epoch; /* goes up whenever links must be checked anew before a fast path */
     uint8_t access; /* enum ext_access */
     uint8_t flavor;
-    bool plain;   /* no thread needs the lock, and no hint restricts operations */
-    bool atomics; /* the hints allow hardware atomics */
-    bool broken;  /* its creation failed on some rank */
+    bool quick_copies, quick_sums; /* no thread needs the lock, and the hints allow put and get; fetch-and-add */
+    bool atomics;                  /* the hints allow hardware atomics */
+    bool broken;                   /* its creation failed on some rank */
     ext_hints hints;
     int rank, ranks;
 
@@ -77,6 +77,7 @@ typedef struct ext_window {
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
     struct ext_window **partners;
     int partner_count;
+    int empty_locks; /* of a combined handle: open locks of ranks that are in none of its members */
 
     ext_link *first_links[4];
     ext_link_room rooms[3]; /* for this rank and two neighbours; last, since creation leaves it untouched */
