@@ -14,6 +14,7 @@ check_PROGRAMS = \
     cases/threads_share_one_window cases/windows_on_sibling_communicators \
     combine/epochs combine/handles combine/lock_order combine/message_counts combine/misuse combine/random_epochs \
     combine/lock_order_shared combine/through_members \
+    docs/manual \
     dynamic/adjacent_regions dynamic/attach_in_epoch dynamic/many_regions \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
     faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
@@ -58,6 +59,7 @@ noinst_HEADERS = \
 
 EXTRA_DIST = \
     run packages tools clients fuzz verbs/init verbs/paths.sh verbs/run \
+    docs/manual.sh \
     errors/without_ext.sh \
     faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
     faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
