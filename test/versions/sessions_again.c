@@ -5,8 +5,18 @@
 
 #include <unistd.h>
 
-int main(void)
+static bool spans_hosts(void)
 {
+    const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    return all && here && strcmp(all, here) != 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (OMPI_MAJOR_VERSION == 5 && spans_hosts()) {
+        start(&argc, &argv);
+        return skip("Open MPI 5.0's own TCP transport fails between hosts when MPI starts again");
+    }
     for (int round = 0; round < 3; round++) {
         struct session session = open_session("MPI_THREAD_SINGLE");
         struct window w = plan_window(ALLOCATED, session.all);
