@@ -179,7 +179,8 @@ int ext_pool_take(enum ext_source source, size_t size, size_t alignment, bool ze
 {
     bool used = true;
     *block = (ext_block){0};
-    if (size > SIZE_MAX / 4)
+    /* Neither UCX nor a memory file would refuse before the machine ran out. */
+    if (size > SLAB && size / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES))
         return ENOMEM;
     const int error = size <= SLAB && alignment <= PAGE ? take_small(source, ext_max(size, alignment), block)
                                                         : take_large(source, size, alignment, block, &used);

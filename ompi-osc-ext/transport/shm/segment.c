@@ -141,8 +141,6 @@ int ext_segment_commit(uint64_t reference, size_t size)
 
     if (size > STEP && fstatvfs(fd, &space) == 0 && space.f_blocks && size / space.f_frsize > space.f_bavail)
         return ENOSPC;
-    if (size / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES))
-        return ENOMEM;
     for (size_t done = 0; done < size;) {
         const size_t step = ext_min(size - done, STEP);
         if (fallocate(fd, 0, (off_t)((reference & ~EXT_LARGE) + done), (off_t)step) == 0)

@@ -67,6 +67,9 @@ static ucs_status_t make_context(void)
     /* Over TCP, UCX would copy a packet of 8 to 64 KiB into several fragments, though it can send it as one. */
     if (!getenv("UCX_ZCOPY_THRESH"))
         ucp_config_modify(config, "ZCOPY_THRESH", "6k");
+    /* Its shared-memory transports would carry nothing, and take half of its start-up time. */
+    if (ext_settings.shared_memory && !getenv("UCX_TLS"))
+        ucp_config_modify(config, "TLS", "^sm");
     status = ucp_init(&parameters, config, &ext_ucx.context);
     ucp_config_release(config);
     return status;
