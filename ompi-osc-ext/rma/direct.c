@@ -71,8 +71,12 @@ void ext_op_attach(ext_op *op, uintptr_t address)
     if (ext_op_is_bulk(op)) {
         const bool put = op->action.kind == EXT_PUT;
         ext_cursor cursor;
+        char *local = (char *)(put ? op->operand : op->result).address;
         ext_cursor_seek(&cursor, target, 0);
-        ext_cma_copy(peer->segment, &cursor, (void *)(put ? op->operand : op->result).address, op->bytes, put);
+        if (op->layout)
+            ext_cma_copy(peer->segment, &cursor, local, op->bytes, put);
+        else
+            ext_errands_share_copy(peer->segment, address, local, op->bytes, put);
         return;
     }
     ext_errands_add(&peer->errands, peer->segment, op->action, target, op->operand, op->result, op->bytes);

@@ -26,12 +26,17 @@ static int copy_blocks(pid_t pid, const struct iovec *remote, size_t count, void
     return (size_t)moved == bytes ? 0 : EFAULT;
 }
 
+int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool write)
+{
+    return copy_blocks(pid, &(struct iovec){(void *)remote, bytes}, 1, local, bytes, write);
+}
+
 int ext_cma_probe(const ext_segment *segment)
 {
+    const uintptr_t probe = segment->card.address + offsetof(ext_header, probe);
     uint64_t word = 0;
-    const struct iovec remote = {(void *)(segment->card.address + offsetof(ext_header, probe)), sizeof word};
-    const int error = copy_blocks(segment->card.pid, &remote, 1, &word, sizeof word, false);
-    return error ? error : copy_blocks(segment->card.pid, &remote, 1, &word, sizeof word, true);
+    const int error = ext_cma_try(segment->card.pid, probe, &word, sizeof word, false);
+    return error ? error : ext_cma_try(segment->card.pid, probe, &word, sizeof word, true);
 }
 
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write)

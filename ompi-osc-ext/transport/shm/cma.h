@@ -11,6 +11,9 @@ void ext_cma_allow(void);
 /* 0 if the kernel lets us read and write the segment's owner, else an errno. */
 int ext_cma_probe(const ext_segment *segment);
 
+/* Copies one block to or from a process. Returns 0 or an errno. */
+int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool write);
+
 /* Copies between packed memory here and the cursor's next `bytes` in the segment's owner. */
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write);
 

@@ -7,6 +7,7 @@
 #include "base/settings.h"
 #include "transport/shm/cma.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { IDLE = 0, OFFERED = 1, TAKEN = 2, DONE = 4, WITHDRAWN = 8 };
@@ -15,6 +16,8 @@ enum {
     MOST_RUNS = 256,
     MOST_BYTES = 24 * 1024,
     MOST_RESULTS = 128,
+    LEAST_SHARED = 128 * 1024,
+    SHARED_ROUND = 2 * 1024 * 1024,
     FIRST_LINE = 64 - 8, /* the bytes that share the polled cache line */
     PATIENCE_NS = 3000,  /* about one system call */
     PATIENCE_PER_BLOCK_NS = 200,
@@ -26,6 +29,14 @@ typedef struct {
     ext_action action;
     uint16_t run_count, bytes;
 } errand;
+
+/* What a mailbox holds in place of a batch when its size is 0: a part of a large copy. */
+typedef struct {
+    uintptr_t origin, target;
+    uint64_t bytes;
+    int32_t pid, error;
+    bool put;
+} share;
 
 struct ext_errand_result {
     void *to;
@@ -113,7 +124,13 @@ int ext_errands_serve(void)
         unsigned state = atomic_load_explicit(&box->state, memory_order_relaxed);
         if (state == OFFERED && atomic_compare_exchange_strong_explicit(&box->state, &state, TAKEN,
                                                                         memory_order_acquire, memory_order_relaxed)) {
-            run_here(box->bytes, box->size);
+            share *part = (share *)box->bytes;
+            if (box->size)
+                run_here(box->bytes, box->size);
+            else
+                part->error = ext_settings.cma
+                                  ? ext_cma_try(part->pid, part->origin, (void *)part->target, part->bytes, !part->put)
+                                  : EPERM;
             atomic_store_explicit(&box->state, DONE, memory_order_release);
             served++;
         } else if (state == WITHDRAWN) {
@@ -124,17 +141,21 @@ int ext_errands_serve(void)
     return served;
 }
 
-static bool offer(const ext_errands *batch, ext_mailbox *box)
+static bool is_polled(ext_mailbox *box)
 {
-    if (atomic_load_explicit(&box->state, memory_order_relaxed) == WITHDRAWN)
-        return false;
-    if (batch->size > FIRST_LINE)
-        memcpy(box->bytes + FIRST_LINE, batch->bytes + FIRST_LINE, batch->size - FIRST_LINE);
-    memcpy(box->bytes, batch->bytes, FIRST_LINE);
-    box->size = (uint32_t)batch->size;
+    return box && atomic_load_explicit(&box->state, memory_order_relaxed) != WITHDRAWN;
+}
+
+static void offer(ext_mailbox *box, size_t size)
+{
+    box->size = (uint32_t)size;
     atomic_store_explicit(&box->state, OFFERED, memory_order_release);
     ext_counters.messages++;
+}
 
+/* True if the target has done it, false if the offer is withdrawn. */
+static bool await_service(ext_mailbox *box, uint64_t patience)
+{
     uint64_t deadline = 0;
     for (unsigned turns = 0;; ext_spin_turn(&turns)) {
         unsigned state = atomic_load_explicit(&box->state, memory_order_acquire);
@@ -142,15 +163,24 @@ static bool offer(const ext_errands *batch, ext_mailbox *box)
             return true;
         if (ext_errands_offered())
             ext_errands_serve(); /* the target may be offering to us */
-        if (state != OFFERED || turns % 16 != 15)
+        if (state != OFFERED || (patience && turns % 16 != 15))
             continue;
         const uint64_t now = ext_now_ns();
         if (!deadline)
-            deadline = now + ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS);
-        if (now > deadline && atomic_compare_exchange_strong_explicit(&box->state, &state, WITHDRAWN,
-                                                                      memory_order_relaxed, memory_order_relaxed))
+            deadline = now + patience;
+        if (now >= deadline && atomic_compare_exchange_strong_explicit(&box->state, &state, WITHDRAWN,
+                                                                       memory_order_relaxed, memory_order_relaxed))
             return false;
     }
+}
+
+static bool have_served(const ext_errands *batch, ext_mailbox *box)
+{
+    if (batch->size > FIRST_LINE)
+        memcpy(box->bytes + FIRST_LINE, batch->bytes + FIRST_LINE, batch->size - FIRST_LINE);
+    memcpy(box->bytes, batch->bytes, FIRST_LINE);
+    offer(box, batch->size);
+    return await_service(box, ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS));
 }
 
 static ext_mailbox *take_mailbox(ext_header *header)
@@ -172,7 +202,7 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
     if (!batch->size)
         return;
     ext_mailbox *box = take_mailbox(owner->header);
-    const bool served = box && offer(batch, box);
+    const bool served = is_polled(box) && have_served(batch, box);
     if (served)
         deliver_results(batch, box->bytes);
     if (box)
@@ -182,6 +212,34 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
         deliver_results(batch, batch->bytes);
     }
     batch->size = batch->result_count = batch->blocks = 0;
+}
+
+static void copy_block(const ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)
+{
+    ext_cursor cursor = {.address = remote};
+    ext_cma_copy(owner, &cursor, local, bytes, put);
+}
+
+/* In rounds, so that a target is kept from its own call only briefly. */
+void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)
+{
+    for (size_t done = 0; done < bytes;) {
+        const size_t round = ext_min(bytes - done, SHARED_ROUND), half = round / 2;
+        ext_mailbox *box = round >= LEAST_SHARED ? take_mailbox(owner->header) : NULL;
+        size_t own = round;
+
+        if (is_polled(box)) {
+            share *part = (share *)box->bytes;
+            *part = (share){(uintptr_t)local + done, remote + done, half, ext_own_segment.card.pid, 0, put};
+            offer(box, 0);
+            copy_block(owner, remote + done + half, local + done + half, round - half, put);
+            own = await_service(box, 0) && !part->error ? 0 : half;
+        }
+        if (box)
+            ext_spin_unlock(&box->owner);
+        copy_block(owner, remote + done, local + done, own, put);
+        done += round;
+    }
 }
 
 /* Lists the runs of as many of `bytes` as one errand holds, and returns how many bytes that is. */

@@ -28,6 +28,9 @@ void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action ac
 /* On return the batch has taken effect. Never waits for a process that is outside MPI. */
 void ext_errands_run(ext_errands *batch, ext_segment *owner);
 
+/* A large put or get by cross-memory attach. A target that is polling does half of it, from its side. */
+void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put);
+
 void ext_errands_destroy(ext_errands *batch);
 
 bool ext_errands_offered(void);
