@@ -20,7 +20,7 @@ installcheck-local:
 	"$(DESTDIR)$(bindir)/ompi-osc-ext-info"
 	PATH="$(dir $(MPIRUN)):$$PATH" "$(DESTDIR)$(bindir)/ompi-osc-ext-demo"
 
-EXTRA_DIST = LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
+EXTRA_DIST = README.md LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
     config/chroot-test config/install-packages config/packages config/stand-ins \
     config/demo.in config/env.in config/ompi-osc-ext.pc.in \
     config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in \
