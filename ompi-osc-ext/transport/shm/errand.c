@@ -1,6 +1,7 @@
 /* The mailbox protocol. An origin takes the mailbox's `owner` lock, copies its batch in and sets OFFERED. Whoever
  * moves the state on from there runs the batch: the target (to TAKEN, and DONE with the results in place) or, after a
- * short wait, the origin (to WITHDRAWN). The target's next poll clears WITHDRAWN; until then origins don't offer. */
+ * short wait, the origin (to WITHDRAWN). The target's next poll clears WITHDRAWN; until then origins offer only long
+ * batches. */
 #include "transport/shm/errand.h"
 
 #include "base/report.h"
@@ -21,7 +22,8 @@ enum {
     FIRST_LINE = 64 - 8, /* the bytes that share the polled cache line */
     PATIENCE_NS = 3000,  /* about one system call */
     PATIENCE_PER_BLOCK_NS = 200,
-    MOST_PATIENCE_NS = 50000
+    MOST_PATIENCE_NS = 500000,
+    MANY_BLOCKS = 32
 };
 
 /* Followed by its runs, its operand and room for its result, each padded to 8. One word's errand fills one line. */
@@ -104,6 +106,8 @@ static void run_by_cma(ext_errands *batch, const ext_segment *owner)
             copy_by_cma(owner, head, parts.runs, parts.operand, true);
         else
             copy_by_cma(owner, head, parts.runs, parts.result, false);
+        if (ext_errands_offered()) /* or two busy origins would keep each other on system calls */
+            ext_errands_serve();
         at = parts.end;
     }
 }
@@ -202,7 +206,7 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
     if (!batch->size)
         return;
     ext_mailbox *box = take_mailbox(owner->header);
-    const bool served = is_polled(box) && have_served(batch, box);
+    const bool served = box && (is_polled(box) || batch->blocks >= MANY_BLOCKS) && have_served(batch, box);
     if (served)
         deliver_results(batch, box->bytes);
     if (box)
