@@ -19,23 +19,24 @@ check_PROGRAMS = \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
     faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
     faults/one_rank_fails faults/other_user faults/proc_refused faults/rank_killed faults/shm_full \
-    faults/shm_unusable \
+    faults/no_locks_differs faults/shm_unusable \
     info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/eager_exchange \
     info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomics info/unordered \
-    info/ucx_atomic_ops info/warnings \
+    info/atomics_at_target_only info/ucx_atomic_ops info/warnings \
     load/beside_pml_ucx load/communicators load/cycles load/live_windows load/many_ranks load/over_2gib \
     load/slow_target load/spawned \
     notify/before_creation notify/counters notify/flush_notify notify/from_cxx notify/misuse notify/one_message \
-    notify/count_after_free notify/operations notify/ordering_stress notify/threshold \
+    notify/count_after_free notify/first_contact notify/operations notify/ordering_stress notify/threshold \
     progress/idle progress/off progress/thread_levels \
     rebind/epochs rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
     rma/pair_types rma/requests rma/sizes \
     scale/sync_messages scale/window_bytes scale/window_bytes_64 \
     separate/locked_counter separate/neighbouring_bytes separate/rma_and_stores separate/visibility \
+    sync/lock_order \
     sync/fence sync/flushes sync/lock_protects_loads sync/locks sync/progress sync/pscw sync/transitions \
     threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
-    threads/starvation \
+    threads/backlog threads/starvation \
     verbs/paths \
     tools-tests/info_command tools-tests/messages \
     versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
@@ -64,6 +65,7 @@ EXTRA_DIST = \
     faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
     faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
     faults/rank_killed.sh faults/shm_full.sh faults/shm_unusable.sh faults/spoil-link \
+    faults/no_locks_differs.sh \
     info/warnings.sh \
     notify/from_cxx.sh \
     progress/thread_levels.sh \

@@ -53,6 +53,23 @@ static void to_right_only(const struct set *s, enum epoch kind)
     MPI_Group_free(&to);
 }
 
+/* A lock of one rank opens an epoch in only the members that have it, if any. That is enough for the flushes of all. */
+static void flush_all_under_one_lock(const struct set *s)
+{
+    int64_t value = stamp(rank, 30, 0);
+
+    begin_epoch(&s->all, EXCLUSIVE);
+    for (int m = 0; m < s->count; m++)
+        if (rank_in(s, m, right) != MPI_UNDEFINED)
+            put_words(&s->member[m], &value, 1, rank_in(s, m, right), 0);
+    CHECK_EQ(MPI_Win_flush_local_all(s->all.win), MPI_SUCCESS);
+    value = 0;
+    CHECK_EQ(MPI_Win_flush_all(s->all.win), MPI_SUCCESS);
+    end_epoch(&s->all, EXCLUSIVE);
+    for (int m = 0; m < s->count; m++)
+        CHECK_EQ(s->member[m].words[0], rank_in(s, m, left) == MPI_UNDEFINED ? 0 : stamp(left, 30, 0));
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -70,6 +87,7 @@ int main(int argc, char **argv)
         flushes(&s, true);
         to_right_only(&s, PSCW);
         to_right_only(&s, EXCLUSIVE);
+        flush_all_under_one_lock(&s);
         drop_set(&s);
     }
     return finish();

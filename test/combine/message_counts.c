@@ -1,4 +1,5 @@
-/* Each kind of epoch on a combined handle costs the same number of messages with 200 members as with 2.
+/* Each kind of epoch on a combined handle costs the same number of messages with 200 members as with 2, and with a
+ * put on each of the 200 no more than one plain window that takes as many puts.
  * test: ranks=2 */
 #include "members.h"
 #include "pvars.h"
@@ -7,20 +8,22 @@ enum { MANY = 200 };
 
 static struct window member[MANY];
 static enum epoch kind;
+static int puts_per_epoch;
 
-/* Two members carry data, whichever handle is used, so that locks cannot stay lazy. */
+/* Data moves, so that locks cannot stay lazy. A plain window takes all the puts itself. */
 static void epoch(const struct window *all)
 {
     int64_t value = stamp(rank, kind, 0);
+    bool plain = all == &member[0];
 
     begin_epoch(all, kind);
-    for (int m = 0; m < 2; m++)
-        put_words(&member[m], &value, 1, right, 0);
+    for (int m = 0; m < puts_per_epoch; m++)
+        put_words(&member[plain ? 0 : m], &value, 1, right, m);
     if (kind >= LOCK_ALL)
         MPI_Win_flush(right, all->win);
     end_epoch(all, kind);
-    for (int m = 0; m < 2; m++)
-        CHECK_FILLED(member[m].words, 1, left, kind);
+    for (int m = 0; m < puts_per_epoch; m++)
+        CHECK_EQ(member[plain ? 0 : m].words[m], stamp(left, kind, 0));
 }
 
 int main(int argc, char **argv)
@@ -31,15 +34,20 @@ int main(int argc, char **argv)
     struct window plan = plan_window(ALLOCATED, MPI_COMM_WORLD);
     for (int m = 0; m < MANY; m++) {
         member[m] = plan;
-        member[m].flavor = m % 2 ? CREATED : ALLOCATED;
-        create_planned(&member[m], WORDS(1), "");
+        member[m].flavor = m % 2 ? ALLOCATED : CREATED;
+        create_planned(&member[m], WORDS(MANY), "");
         wins[m] = member[m].win;
     }
     struct window few = combine(2, wins), many = combine(MANY, wins);
     for (kind = FENCE; kind < EPOCHS; kind++) {
+        puts_per_epoch = 2;
         long long with_few = fewest_messages_in(epoch, &few), with_many = fewest_messages_in(epoch, &many);
         CHECK(with_few > 0 || kind >= LOCK_ALL);
         CHECK_EQ(with_many, with_few);
+
+        puts_per_epoch = MANY;
+        long long with_plain = fewest_messages_in(epoch, &member[0]), with_all = fewest_messages_in(epoch, &many);
+        CHECK_AT_MOST(with_all, with_plain);
     }
 
     drop_window(&few);

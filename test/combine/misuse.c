@@ -25,6 +25,25 @@ static void bad_combines(const struct window *a, const struct window *all)
     MPI_Comm_free(&comm);
 }
 
+/* If one rank's arguments are bad, no rank gets a handle, and the member's fences stay in step. */
+static void bad_on_one_rank(const struct window *member, int culprit)
+{
+    int64_t value = stamp(rank, 9, 0);
+    MPI_Win result;
+    MPI_Comm comm;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    record_comm_errors(comm);
+    CHECK_FAILS(MPIX_Win_combine(rank == culprit ? 2 : 1, (MPI_Win[]){member->win, member->win}, comm, &result),
+                rank == culprit ? MPI_ERR_ARG : MPI_ERR_WIN);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, member->win);
+    put_words(member, &value, 1, right, 0);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, member->win);
+    CHECK_FILLED(member->words, 1, left, 9);
+    check_usable(member);
+    MPI_Comm_free(&comm);
+}
+
 #define REFUSED(call) CHECK_FAILS(call, MPI_ERR_RMA_FLAVOR)
 
 static void calls_for_members_only(MPI_Win win)
@@ -104,6 +123,8 @@ int main(int argc, char **argv)
     range_error(&all, &a, &b);
     range_error(&all, &b, &a);
     bad_combines(&a, &all);
+    bad_on_one_rank(&a, nranks - 1);
+    bad_on_one_rank(&b, 0);
     calls_for_members_only(all.win);
     fails_for_one(&all, &a, &b);
     fails_for_one(&all, &b, &a);

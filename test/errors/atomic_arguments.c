@@ -31,6 +31,20 @@ static void run(const struct window *w, MPI_Datatype derived, MPI_Op user)
                     MPI_ERR_OP);
 }
 
+/* After a fence the first operation opens the epoch, but not one that is refused: a lock may still follow. */
+static void opens_no_epoch(const struct window *w)
+{
+    MPI_Aint disp = at(w, w->right, 0);
+    double value = 1, got;
+
+    MPI_Win_fence(0, w->win);
+    MPI_Get(&got, 1, MPI_DOUBLE, w->right, disp, 1, MPI_DOUBLE, w->win);
+    MPI_Win_fence(0, w->win);
+    CHECK_FAILS(MPI_Fetch_and_op(&value, &got, MPI_DOUBLE, w->right, disp, MPI_BAND, w->win), MPI_ERR_OP);
+    CHECK_EQ(MPI_Win_lock_all(0, w->win), MPI_SUCCESS);
+    MPI_Win_unlock_all(w->win);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Datatype derived;
@@ -49,6 +63,7 @@ int main(int argc, char **argv)
             end_epoch(&w, kind);
             CHECK(w.words[0] == 0 && w.words[1] == 0);
         }
+        opens_no_epoch(&w);
         check_usable(&w);
         drop_window(&w);
     }

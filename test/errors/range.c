@@ -70,6 +70,22 @@ static void wrapping_product(void)
     CHECK_EQ(memory, 0);
 }
 
+/* MPI_Win_set_info may complete the operation, but can raise no error, so that is left for the unlock. */
+static void across_set_info(enum flavor flavor)
+{
+    struct window w = make_window(flavor, WORDS(1), "");
+    int64_t one = 1;
+
+    record_errors(w.win);
+    begin_epoch(&w, LOCK_ALL);
+    put_words(&w, &one, 1, w.right, 1);
+    set_hints(w.win, "osc_ext_ops=put,get,fetch_and_op");
+    end_epoch(&w, LOCK_ALL);
+    CHECK_RAISED(MPI_ERR_RMA_RANGE);
+    check_usable(&w);
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -85,5 +101,7 @@ int main(int argc, char **argv)
         }
     }
     wrapping_product();
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++)
+        across_set_info(flavor);
     return finish();
 }

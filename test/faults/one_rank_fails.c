@@ -67,6 +67,34 @@ static void fail_eagerly(int failing)
     MPI_Info_free(&info);
 }
 
+/* The last rank fails when the others are already in lock_all, which they leave with the error. */
+static void fail_under_lock_all(enum flavor flavor)
+{
+    MPI_Info info = info_from("osc_ext_num_notify=1;alloc_shared_noncontig=true");
+    struct window w = plan_window(flavor, MPI_COMM_WORLD);
+    int failing = w.size - 1;
+
+    if (w.rank == failing)
+        MPI_Barrier(w.comm);
+    int status = (flavor == SHARED ? MPI_Win_allocate_shared : MPI_Win_allocate)(
+        w.rank == failing ? IMPOSSIBLE : WORDS(1), 1, info, w.comm, &w.bytes, &w.win);
+    if (w.rank == failing) {
+        int class = flavor == SHARED ? MPI_ERR_NO_MEM : MPI_ERR_WIN; /* as Open MPI's core reports them */
+        CHECK_EQ(class_of(status), class);
+        CHECK_RAISED(class);
+        w.win = MPI_WIN_NULL;
+    } else {
+        record_errors(w.win);
+        CHECK_EQ(MPI_Win_lock_all(0, w.win), MPI_SUCCESS);
+        MPI_Barrier(w.comm);
+        for (int call = 0; call < 2; call++) /* the second one finds the failure known */
+            CHECK_FAILS(MPIX_Win_flush_notify(failing, 0, w.win), MPI_ERR_WIN);
+        CHECK_FAILS(MPI_Win_unlock_all(w.win), MPI_ERR_WIN);
+    }
+    drop_window(&w);
+    MPI_Info_free(&info);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -79,6 +107,8 @@ int main(int argc, char **argv)
         drop_window(&w);
     }
     fail_eagerly(nranks - 1);
+    fail_under_lock_all(ALLOCATED);
+    fail_under_lock_all(SHARED);
     check_every_flavor();
     return finish();
 }

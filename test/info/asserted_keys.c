@@ -1,5 +1,5 @@
 /* Windows work under same_size, same_disp_unit and osc_ext_only_rank, with either exchange, and the range check holds.
- * A rank that breaks an assertion gets an error where it can see that alone. */
+ * A rank that breaks an assertion gets an error where it can see that alone, and so does an origin that sees it. */
 #include "fixture.h"
 
 static void uniform(enum flavor flavor, const char *hints)
@@ -27,10 +27,8 @@ static void only_last_rank(enum flavor flavor, const char *exchange)
     create_planned(&w, w.rank == last ? WORDS(1) : 0, in_case = hints);
     share_addresses(&w);
     record_errors(w.win);
-    if (flavor == DYNAMIC && w.rank != last) {
-        CHECK(MPI_Win_attach(w.win, other, WORDS(1)) != MPI_SUCCESS);
-        CHECK_RAISED(error_class);
-    }
+    if (flavor == DYNAMIC && w.rank != last)
+        CHECK_FAILS(MPI_Win_attach(w.win, other, WORDS(1)), MPI_ERR_RMA_ATTACH);
     for (enum epoch kind = FENCE; kind < EXCLUSIVE; kind++) {
         begin_epoch(&w, kind);
         MPI_Accumulate(&one, 1, WORD, last, at(&w, last, 0), 1, WORD, MPI_SUM, w.win);
@@ -42,10 +40,8 @@ static void only_last_rank(enum flavor flavor, const char *exchange)
         if (w.rank == last)
             CHECK_EQ(w.words[0], (kind + 1) * w.size);
     }
-    if (flavor == CREATED && w.rank != last) {
-        CHECK(MPIX_Win_rebind(w.win, other, WORDS(1), 1) != MPI_SUCCESS);
-        CHECK_RAISED(error_class);
-    }
+    if (flavor == CREATED && w.rank != last)
+        CHECK_FAILS(MPIX_Win_rebind(w.win, other, WORDS(1), 1), MPI_ERR_SIZE);
     drop_window(&w);
 }
 
@@ -65,7 +61,7 @@ static void memory_on_another_rank(enum flavor flavor)
     if (rank == 0)
         MPI_Win_free(&win);
     else
-        CHECK_RAISED(class_of(status));
+        CHECK_RAISED(MPI_ERR_WIN); /* Open MPI's core makes this of every failed creation */
 
     /* The failed creation counted, so the next windows on the communicator still match. */
     struct window w = plan_window(ALLOCATED, comm);
@@ -91,6 +87,31 @@ static void rebind_together(void)
     drop_window(&w);
 }
 
+/* Rank 0 differs from the others. An origin that has a target's descriptor sees that, and moves no data. */
+static void broken_uniformity(const char *hints, MPI_Aint odd_size, int odd_unit, int class)
+{
+    MPI_Info info = info_from(in_case = hints);
+    int64_t one = 1, *memory;
+    MPI_Win win;
+    int counters;
+
+    MPI_Win_allocate(rank == 0 ? odd_size : WORDS(1), rank == 0 ? odd_unit : 1, info, MPI_COMM_WORLD, &memory, &win);
+    *memory = 0;
+    record_errors(win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int round = 0; round < 2 && rank != 0; round++) {
+        MPIX_Win_get_num_notify(win, 0, &counters); /* fetches the descriptor */
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
+        MPI_Put(&one, 1, WORD, 0, 0, 1, WORD, win);
+        MPI_Win_unlock(0, win);
+        CHECK_RAISED(class);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK_EQ(*memory, 0);
+    MPI_Win_free(&win);
+    MPI_Info_free(&info);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -104,5 +125,7 @@ int main(int argc, char **argv)
     memory_on_another_rank(CREATED);
     memory_on_another_rank(ALLOCATED);
     rebind_together();
+    broken_uniformity("same_size=true", WORDS(2), 1, MPI_ERR_SIZE);
+    broken_uniformity("same_disp_unit=true", WORDS(1), 8, MPI_ERR_DISP);
     return finish();
 }

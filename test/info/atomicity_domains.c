@@ -33,11 +33,29 @@ static void run(enum flavor flavor, const char *restriction)
     drop_window(&w);
 }
 
+/* Under same_op, reads take no lock. Sums still exclude each other, and the reads that follow see them all. */
+static void sums_then_reads(enum flavor flavor)
+{
+    struct window w = make_window(flavor, WORDS(SLOTS), in_case = "accumulate_ops=same_op");
+    int64_t got[SLOTS] = {-1, -1, -1};
+
+    MPI_Win_lock_all(0, w.win);
+    int64_t total = draw_tickets(&w, 0);
+    CHECK_EQ(fetch_op(&w, MPI_NO_OP, 0, 0, COUNTER), total);
+    MPI_Get_accumulate(NULL, 0, WORD, got, SLOTS, WORD, 0, at(&w, 0, 0), SLOTS, WORD, MPI_NO_OP, w.win);
+    MPI_Win_unlock_all(w.win);
+    for (int i = 0; i < SLOTS; i++)
+        CHECK_EQ(got[i], i == COUNTER ? total : 0);
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
     for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++)
         for (int i = 0; i < LENGTH(restrictions); i++)
             run(flavor, restrictions[i]);
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++)
+        sums_then_reads(flavor);
     return finish();
 }

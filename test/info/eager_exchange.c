@@ -1,5 +1,5 @@
 /* An eager creation synchronises and leaves no descriptor to fetch. Under osc_ext_only_rank it is a broadcast, so that
- * rank waits for nobody; under same_size and same_disp_unit it costs no more than without them.
+ * rank waits for nobody; under same_size and same_disp_unit together it sends nothing.
  * test: ranks=2 */
 #include "pvars.h"
 
@@ -71,7 +71,9 @@ int main(int argc, char **argv)
     long long plain = messages_under("no_locks=true;osc_ext_exchange=eager", &plan);
     long long uniform =
         messages_under("no_locks=true;osc_ext_exchange=eager;same_size=true;same_disp_unit=true", &plan);
-    CHECK_AT_MOST(uniform, plain);
+    CHECK_EQ(uniform, 0);
+    long long same_size = messages_under("no_locks=true;osc_ext_exchange=eager;same_size=true", &plan);
+    CHECK_AT_MOST(same_size, plain);
     long long broadcast = messages_under("no_locks=true;osc_ext_exchange=eager;osc_ext_only_rank=0", &plan);
     CHECK_AT_MOST(broadcast, nranks - 1);
     CHECK(broadcast < plain);

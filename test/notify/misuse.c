@@ -87,6 +87,20 @@ static void null_window(void)
     CHECK_FAILS(MPIX_Win_flush_notify(0, 0, MPI_WIN_NULL), MPI_ERR_WIN);
 }
 
+/* An access may still be on its way to an exposed window, so the counters can't change then, on any rank. */
+static void set_while_exposed(const struct window *w)
+{
+    int n;
+
+    if (w->rank == 0)
+        MPI_Win_post(MPI_GROUP_EMPTY, 0, w->win);
+    CHECK_FAILS(MPIX_Win_set_num_notify(w->win, MPI_INFO_NULL, 9), MPI_ERR_RMA_SYNC);
+    if (w->rank == 0)
+        MPI_Win_wait(w->win);
+    MPIX_Win_get_num_notify(w->win, w->right, &n);
+    CHECK_EQ(n, counters_on(w->right));
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -100,6 +114,7 @@ int main(int argc, char **argv)
                 bad_index(&w, kind, (call + kind) % 3 ? counters_on(w.right) : -1, call);
         bad_local_calls(&w);
         bad_operations(&w);
+        set_while_exposed(&w);
         check_usable(&w);
         CHECK_EQ(w.words[1], 0);
         for (int idx = 0; idx < counters_on(w.rank); idx++)

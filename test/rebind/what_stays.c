@@ -9,6 +9,28 @@ static void rebind(const struct window *w)
     MPIX_Win_rebind(w->win, memory, WORDS(1), 4);
 }
 
+/* A notification without data touches no memory, so it counts at a target that is a rebind ahead. */
+static void notify_rank_that_is_ahead(void)
+{
+    struct window w = make_window(CREATED, WORDS(1), "osc_ext_num_notify=1");
+
+    MPI_Win_lock_all(0, w.win);
+    for (int round = 1; round <= 2; round++) { /* as a first contact, and as a later one */
+        if (rank == 0)
+            rebind(&w);
+        MPI_Barrier(w.comm);
+        if (rank != 0) {
+            MPIX_Put_notify(NULL, 0, WORD, 0, 0, 0, WORD, 0, w.win);
+            MPIX_Win_flush_notify(0, 0, w.win);
+            rebind(&w);
+        }
+        MPI_Barrier(w.comm);
+        CHECK_EQ(notified(w.win, 0), rank == 0 ? 2 * round * (nranks - 1) : 0);
+    }
+    MPI_Win_unlock_all(w.win);
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     char name[MPI_MAX_OBJECT_NAME];
@@ -44,5 +66,6 @@ int main(int argc, char **argv)
 
     MPI_Win_free_keyval(&keyval);
     drop_window(&w);
+    notify_rank_that_is_ahead();
     return finish_counting();
 }

@@ -16,20 +16,36 @@ static void open_and_touch(MPI_Win *wins, enum flavor flavor, MPI_Comm comm)
 {
     static int64_t memory[4];
     int64_t got[2], *base;
+    MPI_Info info = info_from("alloc_shared_noncontig=true");
+    MPI_Aint at_after = 0, at_before = 0;
     int me, size;
 
     MPI_Comm_rank(comm, &me);
     MPI_Comm_size(comm, &size);
+    int after = (me + 1) % size, before = (me + size - 1) % size;
     for (int i = 0; i < WINDOWS; i++)
         if (flavor == CREATED)
             MPI_Win_create(memory, WORDS(1 + me % 4), 1 + me, MPI_INFO_NULL, comm, &wins[i]);
-        else
+        else if (flavor == ALLOCATED)
             MPI_Win_allocate(WORDS(1 + me % 4), 1 + me, MPI_INFO_NULL, comm, &base, &wins[i]);
+        else if (flavor == SHARED)
+            MPI_Win_allocate_shared(WORDS(1 + me % 4), 1 + me, info, comm, &base, &wins[i]);
+        else
+            MPI_Win_create_dynamic(MPI_INFO_NULL, comm, &wins[i]);
+    MPI_Info_free(&info);
+    if (flavor == DYNAMIC) {
+        MPI_Aint mine;
+        for (int i = 0; i < WINDOWS; i++)
+            MPI_Win_attach(wins[i], memory, WORDS(1 + me % 4));
+        MPI_Get_address(memory, &mine);
+        MPI_Sendrecv(&mine, 1, MPI_AINT, before, 0, &at_after, 1, MPI_AINT, after, 0, comm, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(&mine, 1, MPI_AINT, after, 0, &at_before, 1, MPI_AINT, before, 0, comm, MPI_STATUS_IGNORE);
+    }
     MPI_Barrier(comm);
     for (int i = 0; i < WINDOWS; i++) {
         MPI_Win_lock_all(0, wins[i]);
-        MPI_Get(&got[0], 1, WORD, (me + 1) % size, 0, 1, WORD, wins[i]);
-        MPI_Get(&got[1], 1, WORD, (me + size - 1) % size, 0, 1, WORD, wins[i]);
+        MPI_Get(&got[0], 1, WORD, after, at_after, 1, WORD, wins[i]);
+        MPI_Get(&got[1], 1, WORD, before, at_before, 1, WORD, wins[i]);
         MPI_Win_unlock_all(wins[i]);
     }
     MPI_Barrier(comm);
@@ -53,24 +69,24 @@ static double bytes_per_window(enum flavor flavor, int ring, MPI_Win (*wins)[WIN
 
 int main(int argc, char **argv)
 {
-    static MPI_Win wins[2][4][WINDOWS];
+    static const char *const names[] = {"created", "allocated", "dynamic", "shared, noncontiguous"};
+    static MPI_Win wins[FLAVORS][4][WINDOWS];
 
     start(&argc, &argv);
     /* The sanitizers' allocators tell mallinfo2 nothing. */
     if (heap_in_use() == 0)
         return skip("mallinfo2 does not see this allocator");
-    for (enum flavor flavor = CREATED; flavor <= ALLOCATED; flavor++) {
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++) {
         double small = bytes_per_window(flavor, 2, &wins[flavor][0]);
         double large = bytes_per_window(flavor, nranks, &wins[flavor][2]);
         if (rank == 0)
-            printf("%s: %.0f bytes at 2 ranks, %.0f at %d\n", flavor == CREATED ? "created" : "allocated", small, large,
-                   nranks);
+            printf("%s: %.0f bytes at 2 ranks, %.0f at %d\n", names[flavor], small, large, nranks);
         fflush(stdout);
         MPI_Barrier(MPI_COMM_WORLD);
         CHECK(small > 0 && large <= 1.1 * small);
         CHECK(flavor != CREATED || large <= MOST_BYTES_CREATED);
     }
-    for (int i = 0; i < 2 * 4 * WINDOWS; i++)
+    for (int i = 0; i < FLAVORS * 4 * WINDOWS; i++)
         MPI_Win_free(&wins[i / (4 * WINDOWS)][i / WINDOWS % 4][i % WINDOWS]);
     return finish();
 }

@@ -27,10 +27,39 @@ static void run(bool noncontig)
     drop_window(&w);
 }
 
+/* A rank without memory has no private copy until it asks for rank 0's part. Its next lock must refresh that. */
+static void first_copy_after_locks(void)
+{
+    struct window w = plan_window(SHARED, MPI_COMM_WORLD);
+    int64_t *counter = NULL;
+    MPI_Aint size;
+    int unit;
+
+    create_planned(&w, w.rank == 0 ? WORDS(1) : 0, "osc_ext_memory_model=separate;alloc_shared_noncontig=true");
+    MPI_Barrier(w.comm);
+    for (int round = 0; round < 2 && w.rank == 1; round++) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w.win);
+        CHECK_EQ(fetch_op(&w, MPI_NO_OP, 0, 0, 0), 0);
+        MPI_Win_unlock(0, w.win);
+    }
+    MPI_Win_shared_query(w.win, 0, &size, &unit, &counter);
+    for (int turn = 0; turn < w.size; turn++) {
+        MPI_Barrier(w.comm);
+        if (turn != w.rank)
+            continue;
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w.win);
+        CHECK_EQ(*counter, turn);
+        ++*counter;
+        MPI_Win_unlock(0, w.win);
+    }
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
     run(false);
     run(true);
+    first_copy_after_locks();
     return finish();
 }

@@ -2,7 +2,7 @@
  * In particular a put after MPI_MODE_NOPRECEDE does not land before the target has reached its fence. */
 #include "fixture.h"
 
-enum { ROUNDS = 8, COUNT = 3000 };
+enum { ROUNDS = 8, COUNT = 3000, RESULT = 1000, RESULT_ROUNDS = 100 };
 
 static void run(const struct window *w, int round, int mask)
 {
@@ -32,6 +32,24 @@ static void run(const struct window *w, int round, int mask)
         MPI_Win_fence(mask & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED), w->win);
 }
 
+/* Rank 0 gets into its own window, where the others read the result in the very next epoch. */
+static void result_in_window(const struct window *w, int round)
+{
+    int last = w->size - 1;
+    int64_t got = 0;
+
+    fill(w->words, RESULT, w->rank, round);
+    MPI_Win_fence(0, w->win);
+    if (round % w->size == w->rank)
+        usleep(300);
+    if (w->rank == 0)
+        get_words(w, &w->words[RESULT], RESULT, last, 0);
+    MPI_Win_fence(0, w->win);
+    get_words(w, &got, 1, 0, 2 * RESULT - 1);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, w->win);
+    CHECK_EQ(got, stamp(last, round, RESULT - 1));
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -41,6 +59,8 @@ int main(int argc, char **argv)
             run(&w, round, 0);
             run(&w, round, ~0);
         }
+        for (int round = 0; round < (flavor == CREATED ? RESULT_ROUNDS : ROUNDS); round++)
+            result_in_window(&w, round);
         drop_window(&w);
     }
     return finish();

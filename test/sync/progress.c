@@ -1,5 +1,5 @@
-/* Waiting in a window's calls keeps sends moving, and waiting for a message keeps one-sided operations moving.
- * Single copy is off, in the words of Open MPI 4 and 5, so that a large send needs its sender.
+/* Waiting in a window's calls keeps sends moving, and waiting for a message or a request keeps one-sided
+ * operations moving. Single copy is off, in the words of Open MPI 4 and 5, so that a large send needs its sender.
  * test: ranks=2 mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem */
 #include "fixture.h"
 
@@ -38,6 +38,26 @@ static void target_in_receive(const struct window *w)
     CHECK_EQ(w->words[0], w->size - 1);
 }
 
+/* Rank 0 polls its own memory with requests that are complete from the start, and calls nothing else. */
+static void target_polls_by_requests(const struct window *w)
+{
+    int64_t arrived = 0;
+    MPI_Request request;
+
+    w->words[0] = 0;
+    begin_epoch(w, LOCK_ALL);
+    if (w->rank != 0) {
+        linger();
+        fetch_op(w, MPI_SUM, 1, 0, 0);
+    }
+    while (w->rank == 0 && arrived < w->size - 1) {
+        MPI_Rget_accumulate(NULL, 0, WORD, &arrived, 1, WORD, 0, at(w, 0, 0), 1, WORD, MPI_NO_OP, w->win, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    end_epoch(w, LOCK_ALL);
+    CHECK_EQ(w->words[0], w->rank == 0 ? w->size - 1 : 0);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -46,6 +66,7 @@ int main(int argc, char **argv)
         send_moves(&w, FENCE);
         send_moves(&w, PSCW);
         target_in_receive(&w);
+        target_polls_by_requests(&w);
         drop_window(&w);
     }
     return finish();

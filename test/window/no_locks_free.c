@@ -38,6 +38,37 @@ static void run(enum flavor flavor, enum epoch kind, const char *hints)
     drop_window(&w);
 }
 
+/* Rank 1 can load from rank 0's created window, so its last fence looks at rank 0's. By then rank 0 may have freed the
+ * window and made another. */
+static void owner_moves_on(void)
+{
+    MPI_Info info = info_from("no_locks=true");
+    int64_t *memory, *theirs;
+    MPI_Aint size = 0;
+    MPI_Win win;
+    int unit;
+
+    MPI_Alloc_mem(WORDS(1), MPI_INFO_NULL, &memory);
+    *memory = stamp(rank, 0, 0);
+    MPI_Win_create(memory, WORDS(1), 1, info, MPI_COMM_WORLD, &win);
+    MPI_Win_fence(0, win);
+    if (rank == 1)
+        MPI_Win_shared_query(win, 0, &size, &unit, &theirs);
+    if (size)
+        CHECK_FILLED(theirs, 1, 0, 0);
+    MPI_Win_fence(0, win);
+    if (rank == 1)
+        linger();
+    MPI_Win_fence(MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED, win);
+    MPI_Win_free(&win);
+
+    struct window next = make_window(CREATED, WORDS(1), "");
+    check_ring(&next, FENCE);
+    drop_window(&next);
+    MPI_Free_mem(memory);
+    MPI_Info_free(&info);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -46,5 +77,6 @@ int main(int argc, char **argv)
             run(flavor, kind, "no_locks=true");
         run(SHARED, kind, "no_locks=true;alloc_shared_noncontig=true");
     }
+    owner_moves_on();
     return finish();
 }

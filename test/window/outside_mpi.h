@@ -42,23 +42,30 @@ static inline void use_every_operation(const struct window *w)
     MPI_Type_free(&strided);
 }
 
-static inline void access_absent_target(enum flavor flavor)
+/* Collective: an empty file without a name, to which every rank can append. */
+static inline int open_common_file(const struct window *w)
 {
-    struct window w = make_window(flavor, WORDS(BULK + BULK_WORDS), "");
     char path[PATH_MAX];
 
-    if (w.rank == 0) {
+    if (w->rank == 0) {
         snprintf(path, sizeof(path), "%s/absent-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
         CHECK_EQ(close(mkstemp(path)), 0);
     }
-    MPI_Bcast(path, sizeof(path), MPI_CHAR, 0, w.comm);
+    MPI_Bcast(path, sizeof(path), MPI_CHAR, 0, w->comm);
     int file = open(path, O_WRONLY | O_APPEND);
     CHECK(file >= 0);
-    MPI_Barrier(w.comm);
-
-    if (w.rank == 0) {
+    MPI_Barrier(w->comm);
+    if (w->rank == 0)
         unlink(path);
-    } else {
+    return file;
+}
+
+static inline void access_absent_target(enum flavor flavor)
+{
+    struct window w = make_window(flavor, WORDS(BULK + BULK_WORDS), "");
+    int file = open_common_file(&w);
+
+    if (w.rank != 0) {
         await_length(file, 1);
         use_every_operation(&w);
     }
