@@ -1,7 +1,8 @@
 /* Counts what windows cost on a ring of any number of ranks: bytes, or the messages that ext sends.
  *
- *   census create|allocate|dynamic   the first window of a process and each further one, in bytes per rank
- *   census messages                  the messages of the busiest rank in one step of each kind
+ *   census create|allocate|dynamic|shared   the first window of a process and each further one, in bytes per rank
+ *   census process                          what a process keeps for itself, and for each peer that it has reached
+ *   census messages                         the messages of the busiest rank in one step of each kind
  */
 #include <malloc.h>
 #include <mpi.h>
@@ -10,7 +11,9 @@
 #include <string.h>
 
 enum { WORDS = 8, GROUP = 16, MAX_WINDOWS = 2048, STEPS = 10 };
+enum { WARM_UPS = 20 }; /* Open MPI sets up buffers for a peer after 16 sends */
 static const double enough_seconds = 1.5;
+static const char usage[] = "usage: census create|allocate|dynamic|shared|process|messages";
 
 struct window {
     MPI_Win win;
@@ -30,30 +33,44 @@ static void require(int condition, const char *what)
 }
 
 /* A shared page counts in equal parts for the processes that have touched it, so the sum over ranks is exact. */
-static long shared_bytes(void)
+static long resident_bytes(const char *key)
 {
-    static const char key[] = "Pss_Shmem:";
     FILE *file = fopen("/proc/self/smaps_rollup", "r");
     char line[128];
     long kibibytes = -1;
 
     require(file != NULL, "cannot open /proc/self/smaps_rollup");
     while (fgets(line, sizeof line, file) != NULL)
-        if (strncmp(line, key, sizeof key - 1) == 0)
-            kibibytes = strtol(line + sizeof key - 1, NULL, 10);
+        if (strncmp(line, key, strlen(key)) == 0)
+            kibibytes = strtol(line + strlen(key), NULL, 10);
     fclose(file);
-    require(kibibytes >= 0, "the kernel does not report Pss_Shmem");
+    require(kibibytes >= 0, "the kernel does not report Pss_Shmem and Pss_Anon");
     return kibibytes * 1024;
+}
+
+/* PRIVATE is the touched part of the heap and of private mappings, such as UCX's pools. */
+enum { HEAP, SHARED, PRIVATE, KINDS };
+
+struct usage {
+    double bytes[KINDS];
+};
+
+static struct usage mean_usage(void)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    const struct mallinfo2 heap = mallinfo2();
+    struct usage mean = {{(double)(heap.uordblks + heap.hblkhd) / ranks, (double)resident_bytes("Pss_Shmem:") / ranks,
+                          (double)resident_bytes("Pss_Anon:") / ranks}};
+
+    MPI_Allreduce(MPI_IN_PLACE, mean.bytes, KINDS, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return mean;
 }
 
 static double bytes_per_rank(void)
 {
-    MPI_Barrier(MPI_COMM_WORLD);
-    const struct mallinfo2 heap = mallinfo2();
-    long bytes = (long)(heap.uordblks + heap.hblkhd) + shared_bytes();
+    const struct usage mean = mean_usage();
 
-    MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
-    return (double)bytes / ranks;
+    return mean.bytes[HEAP] + mean.bytes[SHARED];
 }
 
 static void put_rank(int target, MPI_Aint disp, MPI_Win win)
@@ -72,10 +89,17 @@ static void open_and_use(const char *flavour, struct window *w)
     w->memory = w->own;
     if (strcmp(flavour, "allocate") == 0) {
         MPI_Win_allocate(sizeof w->own, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w->memory, &w->win);
+    } else if (strcmp(flavour, "shared") == 0) {
+        MPI_Info info;
+
+        MPI_Info_create(&info);
+        MPI_Info_set(info, "alloc_shared_noncontig", "true");
+        MPI_Win_allocate_shared(sizeof w->own, 1, info, MPI_COMM_WORLD, &w->memory, &w->win);
+        MPI_Info_free(&info);
     } else if (strcmp(flavour, "create") == 0) {
         MPI_Win_create(w->own, sizeof w->own, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w->win);
     } else {
-        require(strcmp(flavour, "dynamic") == 0, "usage: census create|allocate|dynamic|messages");
+        require(strcmp(flavour, "dynamic") == 0, usage);
         MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &w->win);
         MPI_Win_attach(w->win, w->own, sizeof w->own);
         MPI_Get_address(w->own, &mine);
@@ -115,6 +139,60 @@ static void count_bytes(const char *flavour)
     if (rank == 0)
         printf("first: %.0f bytes\nfurther: %.0f bytes\n", first - none, (after - before) / (count - GROUP));
     for (int i = 0; i < count; i++)
+        MPI_Win_free(&windows[i].win);
+}
+
+/* Adds one, under a lock, to the first word of the ranks at these distances to the right. */
+static void reach(struct window *w, int nearest, int farthest)
+{
+    static const long one = 1;
+
+    for (int distance = nearest; distance <= farthest; distance++) {
+        const int target = (rank + distance) % ranks;
+
+        MPI_Win_lock(MPI_LOCK_SHARED, target, 0, w->win);
+        MPI_Accumulate(&one, 1, MPI_LONG, target, 0, 1, MPI_LONG, MPI_SUM, w->win);
+        MPI_Win_unlock(target, w->win);
+    }
+}
+
+static void print_growth(const char *label, struct usage before, struct usage after, int divisor)
+{
+    static const char *const kinds[KINDS] = {"heap", "shared", "private"};
+
+    for (int kind = 0; kind < KINDS && rank == 0; kind++)
+        printf("%s_%s: %.0f bytes\n", label, kinds[kind], (after.bytes[kind] - before.bytes[kind]) / divisor);
+}
+
+/* The first window and the two ring neighbours pay for all that is made once. Then every rank reaches all the rest,
+ * and does so again through a second window, which finds the peers known. */
+static void count_process(void)
+{
+    static struct window windows[2];
+    const int others = ranks - 3;
+
+    require(others > 0, "process needs four ranks or more");
+    for (int i = 0; i < WARM_UPS; i++)
+        mean_usage();
+    const struct usage none = mean_usage();
+    for (int i = 0; i < 2; i++) {
+        struct window *w = &windows[i];
+
+        MPI_Win_create(w->own, sizeof w->own, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &w->win);
+        reach(w, 1, 1);
+        reach(w, ranks - 1, ranks - 1);
+        const struct usage ring = mean_usage();
+        reach(w, 2, ranks - 2);
+        const struct usage all = mean_usage();
+
+        MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, w->win);
+        require(w->own[0] == ranks - 1, "wrong data");
+        MPI_Win_unlock(rank, w->win);
+        if (i == 0)
+            print_growth("fixed", none, ring, 1);
+        print_growth(i == 0 ? "peer" : "link", ring, all, others);
+    }
+    for (int i = 0; i < 2; i++)
         MPI_Win_free(&windows[i].win);
 }
 
@@ -220,7 +298,7 @@ int main(int argc, char **argv)
     MPI_Group world;
 
     MPI_Init(&argc, &argv);
-    require(argc == 2, "usage: census create|allocate|dynamic|messages");
+    require(argc == 2, usage);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     left = (rank + ranks - 1) % ranks;
@@ -231,6 +309,8 @@ int main(int argc, char **argv)
 
     if (strcmp(argv[1], "messages") == 0)
         count_messages();
+    else if (strcmp(argv[1], "process") == 0)
+        count_process();
     else
         count_bytes(argv[1]);
 

@@ -84,6 +84,31 @@ static void check_counter(struct trial *t)
         expect(t, t->window.memory[0] == tickets);
 }
 
+static void set_word(struct trial *t)
+{
+    t->window.memory[0] = pattern(t, t->rank, 0);
+    MPI_Win_sync(t->window.win);
+}
+
+/* Both ranks read one word of rank 0 atomically, as when they poll a flag. */
+static void read_word(struct trial *t)
+{
+    const struct window w = t->window;
+    uint64_t word, sum = 0;
+
+    for (uint64_t left = t->iterations; left > 0; left--) {
+        MPI_Fetch_and_op(NULL, &word, MPI_UINT64_T, 0, 0, MPI_NO_OP, w.win);
+        MPI_Win_flush(0, w.win);
+        sum += word;
+    }
+    t->scratch[0] = sum;
+}
+
+static void check_reads(struct trial *t)
+{
+    expect(t, t->scratch[0] == t->iterations * pattern(t, 0, 0));
+}
+
 static uint64_t swap_if(uint64_t expected, uint64_t value, MPI_Aint disp, MPI_Win win)
 {
     uint64_t old;
@@ -119,6 +144,7 @@ const struct bench_case atomic_cases[] = {
     {"accumulate", LOCK_ALL, .set_up = fill_addends, .run = accumulate, .check = check_accumulate},
     {"fetch_add", LOCK_ALL, .run = fetch_add, .check = check_fetch_add},
     {"counter", LOCK_ALL, .run = counter, .check = check_counter},
+    {"read_word", LOCK_ALL, .prepare = set_word, .run = read_word, .check = check_reads},
     {"mutex", LOCK_ALL, .run = mutex, .check = check_mutex},
     {0},
 };

@@ -147,7 +147,7 @@ KEYS = [
     key_row("work counter", "counter", "osc_ext_ops=fetch_and_op"),
     key_row("work counter", "counter", "which_accumulate_ops=sum"),
     key_row("work counter", "counter", "acc_single_intrinsic=true"),
-    key_row("work counter", "counter", "accumulate_ops=same_op"),
+    key_row("both ranks read one word with MPI_NO_OP", "read_word", "accumulate_ops=same_op"),
     key_row("work counter, created", "counter@create", "osc_ext_ops=fetch_and_op"),
     key_row("mutex", "mutex", "osc_ext_ops=compare_and_swap"),
     key_row("mutex", "mutex", "which_accumulate_ops=cswap"),
@@ -162,6 +162,10 @@ KEYS = [
     key_row("eager create + free", EAGER, "same_disp_unit=true"),
     key_row("eager create + free", EAGER, "same_size=true", "same_disp_unit=true"),
     key_row("allocate 4 MiB + free", f"make_free:{4 * MIB}", "osc_ext_only_rank=0"),
+    # What alignment gains lies in the application's own loads and stores, so these show only what it costs.
+    key_row("allocate 4 KiB + free", "make_free:4096", f"mpi_minimum_memory_alignment={4 * KIB}"),
+    key_row("allocate 4 KiB + free", "make_free:4096", f"mpi_minimum_memory_alignment={2 * MIB}"),
+    key_row("8 B put + flush", "put:8", "osc_ext_ops=put,get"),
     key_row("create, notified put, free", "create_notify@create", "osc_ext_num_notify=1"),
 ]
 

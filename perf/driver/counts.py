@@ -1,15 +1,28 @@
-"""The suites that count instead of timing, on up to 64 ranks: bytes per window, and messages per step."""
+"""The suites that count instead of timing, on up to 64 ranks: bytes per window and per process, and messages per step."""
 
 from __future__ import annotations
 
 from .catalogue import BYTES_OF_CREATED_WINDOW, BYTES_SPREAD
-from .launch import ONE_HOST, TWO_HOSTS, Outcome, Place, progress
+from .launch import ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Outcome, Place, progress
 from .peers import Contender, contenders_of
 from .report import Record, three_digits
 from .suites import Session
 
 FEW, MANY = 2, 64
 LIMIT = 40  # seconds; 64 ranks may have to share two cores
+
+ANY_COMPONENT = ("create", "allocate", "dynamic")  # of the stock ones, only sm serves shared windows
+
+PROCESS_RANKS = 16
+UCX_OVER_TCP = Place(
+    "UCX over TCP", variables=("UCX_TLS=tcp,self", "UCX_NET_DEVICES=lo", "OMPI_MCA_osc_ext_shared_memory=0")
+)
+PROCESS_COSTS = {
+    "fixed": "first window, with both ring neighbours reached",
+    "peer": "each further peer",
+    "link": "each further peer in another window",
+}
+MEMORY_KINDS = {"heap": "heap", "shared": "shared memory", "private": "resident private memory"}
 
 STEPS = {
     "create_free_no_locks": "create + free, no_locks",
@@ -51,18 +64,34 @@ def memory_line(session: Session, contender: Contender, flavour: str) -> list[st
     return [flavour, contender.name, *map(text, further + first), met]
 
 
+def process_lines(session: Session, ext: Contender, place: Place) -> list[list[str]]:
+    labels = [f"{cost}_{kind}" for cost in PROCESS_COSTS for kind in MEMORY_KINDS]
+    outcomes = dict(zip(labels, census(session, ext, place, "process", PROCESS_RANKS, labels)))
+    for label, outcome in outcomes.items():
+        session.report.record(Record("memory", place.name, label, ext.name, "process", outcome, "bytes"))
+    return [
+        [place.name, title, *(text(outcomes[f"{cost}_{kind}"]) for kind in MEMORY_KINDS)]
+        for cost, title in PROCESS_COSTS.items()
+    ]
+
+
 def run_memory(session: Session, ext: Contender) -> None:
     stock = [] if session.ext_only else [c for c in contenders_of(session.system) if session.peers.search(c.name)]
     lines = [
         memory_line(session, contender, flavour)
-        for flavour in filter(session.rows.search, ("create", "allocate", "dynamic"))
+        for flavour in filter(session.rows.search, ("create", "allocate", "dynamic", "shared"))
         for contender in (ext, *stock)
-        if contender.osc != "sm" or flavour == "allocate"
+        if contender.is_ext or flavour in (("allocate", "shared") if contender.osc == "sm" else ANY_COMPONENT)
     ]
     header = ["", "component", f"{FEW} ranks", f"{MANY} ranks", f"first window, {FEW}", f"first window, {MANY}", "met"]
     if lines:
         title = "Bytes of heap and shared memory per rank for a window of 64 B that has reached both ring neighbours"
         session.report.table(title, header, lines)
+    if session.rows.search("process"):
+        places = (ONE_HOST, UCX_ON_ONE_HOST, UCX_OVER_TCP)
+        lines = [line for place in places for line in process_lines(session, ext, place)]
+        title = f"Bytes that ext adds to a process, mean of {PROCESS_RANKS} ranks with created windows"
+        session.report.table(title, ["", "", *MEMORY_KINDS.values()], lines)
 
 
 def run_messages(session: Session, ext: Contender) -> None:
@@ -79,6 +108,6 @@ def run_messages(session: Session, ext: Contender) -> None:
 
 
 COUNTING_SUITES = {
-    "memory": (f"Bytes per window at {FEW} and {MANY} ranks", run_memory),
+    "memory": (f"Bytes per window at {FEW} and {MANY} ranks, and per process and peer", run_memory),
     "messages": (f"Messages per step from {FEW} to {MANY} ranks", run_messages),
 }
