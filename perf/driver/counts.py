@@ -1,4 +1,4 @@
-"""The suites that count instead of timing, on up to 64 ranks: bytes per window and per process, and messages per step."""
+"""The suites that count instead of timing, on up to 64 ranks: bytes per window and process, and messages."""
 
 from __future__ import annotations
 
