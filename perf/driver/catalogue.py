@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from .launch import ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
+from .launch import EMULATED_RMA, ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -143,6 +143,10 @@ def key_row(work: str, case: str, *keys: str) -> Row:
 
 EAGER = f"{CREATE_FREE}{NO_LOCKS}+osc_ext_exchange=eager"
 
+UNORDERED_ATOMICS = key_row(
+    "64 atomic fetch-and-adds, flush", "fetch_add:8x64+osc_ext_ops=fetch_and_op", "accumulate_ordering=none"
+)
+
 KEYS = [
     key_row("work counter", "counter", "osc_ext_ops=fetch_and_op"),
     key_row("work counter", "counter", "which_accumulate_ops=sum"),
@@ -154,7 +158,7 @@ KEYS = [
     key_row("mutex", "mutex", "acc_single_intrinsic=true"),
     key_row("64 accumulates, flush", "accumulate:8x64", "accumulate_ordering=none"),
     key_row("16 accumulates of 64 KiB, flush", f"accumulate:{64 * KIB}x16", "accumulate_ordering=none"),
-    key_row("64 atomic fetch-and-adds, flush", "fetch_add:8x64+osc_ext_ops=fetch_and_op", "accumulate_ordering=none"),
+    UNORDERED_ATOMICS,
     key_row("create + free", CREATE_FREE, "no_locks=true"),
     key_row("create + free, no_locks", CREATE_FREE + NO_LOCKS, "osc_ext_exchange=eager"),
     key_row("eager create + free", EAGER, "osc_ext_only_rank=0"),
@@ -228,6 +232,9 @@ SUITES = {
     "rebind": Suite("Rebinding against free and create", Rival.EXT, REBIND, ("free + create", "rebind")),
     "keys": Suite(
         "What each info key buys", Rival.EXT, KEYS, ("without", "with"), (ONE_HOST, UCX_ON_ONE_HOST, TWO_HOSTS)
+    ),
+    "overlap": Suite(
+        "Atomics that need no order", Rival.EXT, [UNORDERED_ATOMICS], ("without", "with"), (EMULATED_RMA,)
     ),
     "shared": Suite("The info keys of shared windows", Rival.EXT, SHARED_KEYS, ("without", "with"), (ONE_HOST,)),
     "growth": Suite("Ten times the work", Rival.EXT, GROWTH, ("ten times", "once"), limit=15, ceiling=True),

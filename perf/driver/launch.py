@@ -37,6 +37,8 @@ UCX_ON_ONE_HOST = Place(
     "one host through UCX", variables=("UCX_TLS=posix,sysv,self", "OMPI_MCA_osc_ext_shared_memory=0")
 )
 
+EMULATED_RMA = Place("two hosts, with UCX's emulated atomics", hosts=2, variables=("OMPI_MCA_osc_ext_ucx_rma=always",))
+
 OPEN_MPI_PARAMETERS = {
     "pml": "ob1",
     "btl": "^uct,openib,ofi",  # as Debian has it; ofi alone adds a second to each launch

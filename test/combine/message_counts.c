@@ -10,20 +10,29 @@ static struct window member[MANY];
 static enum epoch kind;
 static int puts_per_epoch;
 
-/* Data moves, so that locks cannot stay lazy. A plain window takes all the puts itself. */
+/* Data moves, so that locks cannot stay lazy. A plain window takes all the puts itself. Only rank 0 is an origin:
+ * between two origins, timing decides whether a reply shares a packet with a request. */
 static void epoch(const struct window *all)
 {
     int64_t value = stamp(rank, kind, 0);
-    bool plain = all == &member[0];
+    bool plain = all == &member[0], takes_part = rank == 0 || kind < LOCK_ALL;
 
-    begin_epoch(all, kind);
-    for (int m = 0; m < puts_per_epoch; m++)
-        put_words(&member[plain ? 0 : m], &value, 1, right, m);
-    if (kind >= LOCK_ALL)
-        MPI_Win_flush(right, all->win);
-    end_epoch(all, kind);
-    for (int m = 0; m < puts_per_epoch; m++)
-        CHECK_EQ(member[plain ? 0 : m].words[m], stamp(left, kind, 0));
+    if (takes_part)
+        begin_epoch(all, kind);
+    else
+        MPI_Barrier(all->comm); /* that of begin_epoch */
+    for (int m = 0; m < puts_per_epoch && rank == 0; m++)
+        put_words(&member[plain ? 0 : m], &value, 1, 1, m);
+    if (kind >= LOCK_ALL && rank == 0)
+        MPI_Win_flush(1, all->win);
+    if (takes_part) {
+        end_epoch(all, kind);
+    } else {
+        MPI_Barrier(all->comm);
+        sync_own_memory(all);
+    }
+    for (int m = 0; m < puts_per_epoch && rank == 1; m++)
+        CHECK_EQ(member[plain ? 0 : m].words[m], stamp(0, kind, 0));
 }
 
 int main(int argc, char **argv)
