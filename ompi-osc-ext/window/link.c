@@ -291,18 +291,25 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
 
 /* ---- Locks ---- */
 
+static ext_link *predecessor(const ext_link *link)
+{
+    const ext_window *window = link->work->after_key ? ext_window_find(link->work->after_key) : NULL;
+    return window && !window->broken ? ext_link_find(window, link->work->after_rank) : NULL;
+}
+
+/* The answers for the members before it come in the same packet, and save each a round trip later. */
 void ext_link_seek_grant(ext_link *link)
 {
-    if (link->lock == EXT_LOCK_SENT && !ext_reached(link->work->asked, link->work->granted_by))
+    for (; link && link->lock == EXT_LOCK_SENT && !ext_reached(link->work->asked, link->work->granted_by);
+         link = predecessor(link))
         ext_link_ask(link, 0);
 }
 
 static bool predecessor_waits(const ext_link *link)
 {
-    const ext_window *window = link->work->after_key ? ext_window_find(link->work->after_key) : NULL;
-    if (!window || window->broken)
+    ext_link *before = predecessor(link);
+    if (!before)
         return false;
-    ext_link *before = ext_link_find(window, link->work->after_rank);
     if (before->lock != EXT_LOCK_SENT || !link->control)
         return before->lock == EXT_LOCK_WANTED;
     /* Only the target can keep a sent lock in order with the next, and it never hears of this one. */
