@@ -59,7 +59,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     window->registration = NULL;
     window->own.address = (uintptr_t)base;
     window->own.size = (uint64_t)size;
-    window->own.disp_unit = (uint64_t)disp_unit;
+    window->own.disp_unit = (uint32_t)disp_unit;
     window->own.memory = size ? ext_pool_reference(base, (size_t)size) : 0;
     ext_window_republish(window);
     update_attributes(window->handle, base, size, disp_unit);

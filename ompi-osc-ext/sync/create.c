@@ -38,7 +38,7 @@ static int check_creation(const ext_window *window, const ext_creation *creation
 {
     const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
 
-    if (creation->disp_unit <= 0)
+    if (creation->disp_unit <= 0 || creation->disp_unit > UINT32_MAX)
         return EXT_ERROR(MPI_ERR_DISP, "cannot create a window with disp_unit %td", creation->disp_unit);
     if (creation->size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_SIZE, "rank %d gives a window memory, though osc_ext_only_rank is %u", window->rank,
@@ -67,7 +67,7 @@ static int set_up_memory(ext_window *window, ext_creation *creation)
     int error = MPI_SUCCESS;
 
     own->size = creation->size;
-    own->disp_unit = (uint64_t)creation->disp_unit;
+    own->disp_unit = (uint32_t)creation->disp_unit;
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
         error = ext_regions_create(&window->regions);
         own->memory = error ? 0 : ext_pool_reference(window->regions->tree.address, sizeof(ext_region_tree));

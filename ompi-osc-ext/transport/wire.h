@@ -35,12 +35,14 @@ enum ext_domain {
 /* What an origin needs to know about one rank's part of a window. */
 typedef struct {
     uint64_t version; /* from 1; goes up, on all ranks alike, whenever the rest may change */
-    uint64_t address, size, disp_unit;
+    uint64_t address, size;
     uint64_t memory;   /* in the rank's segment, or 0: the memory, or a dynamic window's table of regions */
     uint64_t counters; /* in the rank's segment */
-    uint32_t counter_count;
-    uint32_t domain;
+    uint32_t disp_unit;
+    uint32_t counter_count : 30, domain : 2;
 } ext_descriptor;
+
+enum { EXT_MOST_COUNTERS = (1 << 30) - 1 };
 
 /* Of a rank that has freed the window. */
 #define EXT_GONE_DESCRIPTOR ((ext_descriptor){.version = UINT64_MAX, .disp_unit = 1})

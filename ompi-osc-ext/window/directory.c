@@ -8,22 +8,30 @@ enum { RETIRED_BIT = 1, FAILED = 2, FIRST_CAPACITY = 256 };
 static ext_map table;
 static ext_block storage;
 
+_Static_assert(sizeof(ext_control) == 64, "a control block is the pool's smallest block");
+
+static _Atomic(uint64_t) *version_of(ext_control *control)
+{
+    return (_Atomic(uint64_t) *)&control->descriptor.version;
+}
+
 void ext_control_write(ext_control *control, const ext_descriptor *descriptor)
 {
-    atomic_store_explicit(&control->version, 0, memory_order_relaxed);
+    const size_t rest = offsetof(ext_descriptor, address);
+    atomic_store_explicit(version_of(control), 0, memory_order_relaxed);
     atomic_thread_fence(memory_order_release);
-    control->descriptor = *descriptor;
-    atomic_store_explicit(&control->version, descriptor->version, memory_order_release);
+    memcpy((char *)&control->descriptor + rest, (const char *)descriptor + rest, sizeof *descriptor - rest);
+    atomic_store_explicit(version_of(control), descriptor->version, memory_order_release);
 }
 
 bool ext_control_read(ext_control *control, uint64_t version, ext_descriptor *descriptor)
 {
-    const uint64_t found = atomic_load_explicit(&control->version, memory_order_acquire);
+    const uint64_t found = atomic_load_explicit(version_of(control), memory_order_acquire);
     if (found < version)
         return false;
     *descriptor = control->descriptor;
     atomic_thread_fence(memory_order_acquire);
-    return atomic_load_explicit(&control->version, memory_order_relaxed) == found;
+    return atomic_load_explicit(version_of(control), memory_order_relaxed) == found;
 }
 
 static uint64_t family_key(ext_id id)

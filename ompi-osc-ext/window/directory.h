@@ -9,9 +9,8 @@
 
 typedef struct {
     ext_rwlock lock;
-    _Atomic(uint64_t) fences; /* those that the owner has finished, with all the operations that they closed */
-    _Alignas(64) _Atomic(uint64_t) version; /* the descriptor's, or 0 while that is being written */
-    ext_descriptor descriptor;
+    _Atomic(uint64_t) fences;  /* those that the owner has finished, with all the operations that they closed */
+    ext_descriptor descriptor; /* its version is 0 while it is being written */
 } ext_control;
 
 void ext_control_write(ext_control *control, const ext_descriptor *descriptor);

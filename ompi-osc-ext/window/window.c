@@ -61,7 +61,7 @@ static void reclaim(void)
  * kilobyte, which it also clears and walks several times in each window's life. This table still grows on demand. */
 static void attach_to_handle(ext_window *window)
 {
-    enum { CAPACITY = 7, ENTRY_BYTES = 4 * sizeof(uint64_t) };
+    enum { CAPACITY = 6, ENTRY_BYTES = 4 * sizeof(uint64_t) };
     opal_hash_table_t *table = &window->attributes;
 
     OBJ_CONSTRUCT(table, opal_hash_table_t);
@@ -114,8 +114,11 @@ int ext_window_allocate(ext_window *window, size_t size)
 int ext_window_set_counters(ext_window *window, uint32_t count)
 {
     ext_pool_give(&window->counters);
-    const int error =
-        count ? ext_pool_take_for("counters", count * sizeof(ext_counter), &window->counters) : MPI_SUCCESS;
+    int error = MPI_SUCCESS;
+    if (count > EXT_MOST_COUNTERS)
+        error = EXT_ERROR(MPI_ERR_NO_MEM, "cannot have %u counters: the limit is %d", count, EXT_MOST_COUNTERS);
+    else if (count)
+        error = ext_pool_take_for("counters", count * sizeof(ext_counter), &window->counters);
     window->own.counter_count = window->hints.of[EXT_HINT_COUNTERS] = error ? 0 : count;
     window->own.counters =
         window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;

@@ -25,7 +25,7 @@ enum ext_access {
 typedef struct ext_link ext_link;
 
 typedef struct {
-    uint64_t words[23];
+    uint64_t words[22];
 } ext_link_room;
 
 typedef struct ext_window {

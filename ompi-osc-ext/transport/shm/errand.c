@@ -266,7 +266,7 @@ EXT_INLINE void append(ext_errands *batch, ext_segment *owner, errand head, cons
                        ext_span result, uint64_t position)
 {
     if (EXT_UNLIKELY(!batch->bytes)) {
-        batch->bytes = ext_zalloc(EXT_MAILBOX_SIZE);
+        batch->bytes = memset(ext_alloc(EXT_MAILBOX_SIZE), 0, FIRST_LINE); /* most of it is seldom touched */
         batch->results = ext_alloc(MOST_RESULTS * sizeof *batch->results);
     }
     const size_t size = (size_t)(parts_of(&head, batch->bytes).end - batch->bytes);
