@@ -33,7 +33,7 @@ check_PROGRAMS = \
     rma/pair_types rma/requests rma/sizes \
     scale/sync_messages scale/window_bytes scale/window_bytes_64 \
     separate/locked_counter separate/neighbouring_bytes separate/rma_and_stores separate/visibility \
-    sync/lock_order \
+    sync/lock_order sync/results_before_leaving \
     sync/fence sync/flushes sync/lock_protects_loads sync/locks sync/progress sync/pscw sync/transitions \
     threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
     threads/backlog threads/starvation \

@@ -206,7 +206,7 @@ EXT_OUT_OF_LINE static int notified_call(ompi_win_t *handle, const ext_call *cal
 /* A put has a copy of its own, for the latency of handing over a word. */
 int ext_notified_call(ompi_win_t *handle, const ext_call *restrict call)
 {
-    if (EXT_LIKELY(!ext_guard.needed && call->name == EXT_CALL_PUT && !call->request &&
+    if (EXT_LIKELY(!ext_guard.needed && call->name == EXT_CALL_PUT && !call->request && matches(&call->operand, call) &&
                    perform_mapped(ext_window_of(handle), call)))
         return MPI_SUCCESS;
     return notified_call(handle, call);

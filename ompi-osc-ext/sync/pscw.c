@@ -133,7 +133,7 @@ static void send_completes(ext_link *const *links, size_t count)
         if (ext_link_busy(links[i]))
             ext_link_push(links[i], links[i]->work->unchecked);
     for (size_t i = 0; i < count; i++)
-        if (links[i]->key || links[i]->work->borrowing)
+        if (links[i]->key || links[i]->work->fetches)
             ext_link_await_unordered(links[i]);
     for (size_t i = 0; i < count; i++) {
         ext_link *link = links[i];

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+enum { FEW_RESULTS = 48 * 1024 }; /* bytes that a ring or socket takes at once */
+
 void ext_links_add(ext_links *links, ext_link *link)
 {
     if (EXT_UNLIKELY(links->count == links->capacity)) {
@@ -93,7 +95,8 @@ void ext_link_await_unordered(ext_link *link)
     const uint32_t mark = link->work->fetches_sent;
     if (link->key)
         await_transfers(link);
-    EXT_WAIT_UNTIL(!link->work->borrowing || ext_reached(link->work->fetches_done, mark));
+    EXT_WAIT_UNTIL((!link->work->borrowing && link->work->fetching <= FEW_RESULTS) ||
+                   ext_reached(link->work->fetches_done, mark));
 }
 
 void ext_link_await_end(ext_link *link, bool answers)

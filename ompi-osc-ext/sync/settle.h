@@ -32,7 +32,8 @@ void ext_links_await_start(const ext_links *links, bool with_lock);
 /* Sets off what completes them at the target. An ASK is appended only if `ask` and messages need one. */
 void ext_link_push(ext_link *link, bool ask);
 
-/* Waits for all that a record sent now would not follow: UCX's one-sided transfers, and borrowed results. */
+/* Waits for all that a record sent now would not follow: UCX's one-sided transfers, and borrowed results. Also
+ * for results so many that the target might leave its closing call with some unsent. */
 void ext_link_await_unordered(ext_link *link);
 
 /* Waits until the origin's buffers are free and, if `answers`, each ASK is answered. */

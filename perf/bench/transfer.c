@@ -22,6 +22,21 @@ static void put(struct trial *t)
     }
 }
 
+/* The same while rank 1 makes no MPI call: it watches the word after the payload. */
+static void put_away(struct trial *t)
+{
+    const uint64_t done = t->total;
+    const size_t flag = payload_words(t);
+
+    put(t);
+    if (t->rank == 0) {
+        MPI_Put(&done, WORD, MPI_BYTE, 1, t->window.start + (MPI_Aint)flag * WORD, WORD, MPI_BYTE, t->window.win);
+        MPI_Win_flush(1, t->window.win);
+    }
+    while (t->rank == 1 && ((volatile uint64_t *)t->window.memory)[flag] != done)
+        continue;
+}
+
 static void check_put(struct trial *t)
 {
     if (t->rank == 1)
@@ -129,6 +144,7 @@ static void check_indexed(struct trial *t)
 
 const struct bench_case transfer_cases[] = {
     {"put", LOCK_ALL, .run = put, .check = check_put},
+    {"put_away", LOCK_ALL, .run = put_away, .check = check_put},
     {"get", LOCK_ALL, .prepare = expose_source, .run = get, .check = check_get},
     {"vector", LOCK_ALL, .stride = STRIDE, .set_up = make_vector, .run = vector, .check = check_vector,
      .tear_down = free_vector},

@@ -88,6 +88,12 @@ SPEED = [
     Row("dynamic: attach + detach", "attach_detach@dynamic", 0.25, 0.25),
 ]
 
+AWAY = [
+    Row("created: 8 B put + flush", "put_away:8@create"),
+    Row("created: 1 MiB put + flush", f"put_away:{MIB}@create"),
+    Row("dynamic: 8 B put + flush", "put_away:8@dynamic"),
+]
+
 SIZES = [8, 64, 512, 4 * KIB, 32 * KIB, 256 * KIB, MIB, 4 * MIB]
 
 
@@ -226,6 +232,7 @@ BYTES_OF_CREATED_WINDOW = 2 * KIB
 
 SUITES = {
     "speed": Suite("One iteration of each basic pattern", Rival.PEERS, SPEED),
+    "away": Suite("A target outside MPI", Rival.PEERS, AWAY, ("its time", "ext"), (ONE_HOST,)),
     "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
     "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),
     "combine": Suite("A combined fence of 1 to 64 windows", Rival.EXT, COMBINE, ("a fence each", "combined")),

@@ -34,7 +34,12 @@ class Result:
     rivals: dict[str, list[Outcome]] = field(default_factory=dict)
 
     def medians(self) -> dict[str, Outcome]:
-        return {name: summary(samples) for name, samples in self.rivals.items()}
+        """A rival that crashed or hung in some launches is judged by the others, so that ext gains nothing by it."""
+        medians = {}
+        for name, samples in self.rivals.items():
+            times = [sample for sample in samples if not isinstance(sample, str)]
+            medians[name] = median(times) if times and "wrong data" not in samples else summary(samples)
+        return medians
 
     def finalists(self) -> list[str]:
         """A finalist that fails gives its place to the next."""
