@@ -29,17 +29,12 @@ int ext_flush(ext_window *set, int rank, bool remote)
 {
     ext_links links;
 
-    if (ext_quick_flush(set, rank, remote) || rank == MPI_PROC_NULL)
-        return MPI_SUCCESS;
-    if (flush_errands(set, rank))
+    if (ext_quick_flush(set, rank, remote) || rank == MPI_PROC_NULL || flush_errands(set, rank))
         return MPI_SUCCESS;
     if (rank < 0 || rank >= set->ranks)
         return EXT_ERROR(MPI_ERR_RANK, "flush: the window has no rank %d", rank);
     ext_links_init(&links);
-    EXT_SET_FOREACH (member, set) {
-        const int target = ext_translate_rank(set, rank, member);
-        if (target < 0)
-            continue;
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
         ext_link *link = ext_link_find(member, target);
         if (member->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED)) {
             ext_links_free(&links);

@@ -86,17 +86,13 @@ int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
     if (ext_quick_lock(set, exclusive, rank, assertion))
         return MPI_SUCCESS;
     keep_order();
-    EXT_SET_FOREACH (member, set) {
-        const int target = ext_translate_rank(set, rank, member);
-        const int error = target < 0 ? MPI_SUCCESS : check_lock(member, target);
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
+        const int error = check_lock(member, target);
         if (error)
             return error;
     }
     ext_links_init(&links);
-    EXT_SET_FOREACH (member, set) {
-        const int target = ext_translate_rank(set, rank, member);
-        if (target < 0)
-            continue;
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
         ext_link *link = ext_link_to(member, target);
         member->access = EXT_IN_LOCK;
         member->ever_locked = true;
@@ -180,10 +176,7 @@ int ext_unlock(ext_window *set, int rank)
     if (ext_quick_unlock(set, rank))
         return MPI_SUCCESS;
     ext_links_init(&links);
-    EXT_SET_FOREACH (member, set) {
-        const int target = ext_translate_rank(set, rank, member);
-        if (target < 0)
-            continue;
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
         ext_link *link = ext_link_find(member, target);
         if (member->access != EXT_IN_LOCK || !link || link->lock == EXT_UNLOCKED) {
             ext_links_free(&links);

@@ -23,6 +23,11 @@ static inline int ext_translate_rank(const ext_window *from, int rank, const ext
     return from->family == to->family ? rank : ext_window_rank_of(to, ext_window_name(from, rank));
 }
 
+/* The members that have the set's rank `rank`, which is `target` in each. */
+#define EXT_SET_FOREACH_WITH(member, target, set, rank)                                                                \
+    EXT_SET_FOREACH (member, set)                                                                                      \
+        for (int(target) = ext_translate_rank(set, rank, member); (target) >= 0; (target) = -1)
+
 /* Checks the windows for MPIX_Win_combine, and lists the members in the order of their keys, which is the order in
  * which all ranks lock them. Returns an MPI error class. */
 int ext_set_collect(ext_window *const windows[], int count, ompi_group_t *group, ext_window ***members,
