@@ -45,11 +45,4 @@ int main(void)
     return 0;
 }
 
-#else
-
-int main(int argc, char **argv)
-{
-    return skip_without_sessions(&argc, &argv);
-}
-
 #endif

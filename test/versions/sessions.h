@@ -36,9 +36,10 @@ static inline void close_session(struct session *session)
 
 #else
 
-static inline int skip_without_sessions(int *argc, char ***argv)
+/* Stands in for the test's own. */
+int main(int argc, char **argv)
 {
-    start(argc, argv);
+    start(&argc, &argv);
     return skip("MPI Sessions need Open MPI 5.0");
 }
 

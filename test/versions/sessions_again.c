@@ -38,11 +38,4 @@ int main(int argc, char **argv)
     return 0;
 }
 
-#else
-
-int main(int argc, char **argv)
-{
-    return skip_without_sessions(&argc, &argv);
-}
-
 #endif
