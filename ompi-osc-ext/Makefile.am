@@ -22,9 +22,10 @@ mca_osc_ext_la_SOURCES = \
     window/regions.h window/rwlock.c window/rwlock.h window/window.c window/window.h \
     rma/call.c rma/call.h rma/direct.c rma/entry.c rma/entry.h rma/op.c rma/op.h rma/paths.h rma/rdma.c \
     rma/request.c rma/request.h rma/route.c rma/route.h rma/send.c rma/serve.c \
-    sync/barrier.c sync/barrier.h sync/change.c sync/create.c sync/dispatch.c sync/dispatch.h sync/epochs.h \
-    sync/fence.c sync/flush.c sync/life.h sync/lock.c sync/notify.c sync/notify.h sync/pscw.c sync/query.c sync/quick.h \
-    sync/set.c sync/set.h sync/settle.c sync/settle.h \
+    sync/barrier.c sync/barrier.h sync/breakage.c sync/breakage.h sync/change.c sync/create.c \
+    sync/dispatch.c sync/dispatch.h sync/epochs.h sync/fence.c sync/flush.c sync/life.h sync/lock.c \
+    sync/notify.c sync/notify.h sync/pscw.c sync/query.c sync/quick.h sync/set.c sync/set.h \
+    sync/settle.c sync/settle.h \
     component/alloc_mem.c component/component.c component/component.h component/extensions.c component/extensions.h \
     component/info.c component/module.c component/parameters.c component/thread.c
 

@@ -19,7 +19,7 @@ check_PROGRAMS = \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
     faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
     faults/one_rank_fails faults/other_user faults/proc_refused faults/rank_killed faults/shm_full \
-    faults/no_locks_differs faults/shm_unusable \
+    faults/no_locks_differs faults/ranks_disagree faults/shm_unusable \
     info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/eager_exchange \
     info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomics info/unordered \
     info/atomics_at_target_only info/ucx_atomic_ops info/warnings \
@@ -65,7 +65,7 @@ EXTRA_DIST = \
     faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
     faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
     faults/rank_killed.sh faults/shm_full.sh faults/shm_unusable.sh faults/spoil-link \
-    faults/no_locks_differs.sh \
+    faults/no_locks_differs.sh faults/ranks_disagree.sh \
     info/warnings.sh \
     notify/from_cxx.sh \
     progress/thread_levels.sh \

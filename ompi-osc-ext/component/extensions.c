@@ -103,7 +103,7 @@ static int combine(int error, int count, ompi_win_t *const handles[], ompi_commu
     ext_window *set = ext_window_of(*combined);
     ext_set_adopt(set, members, member_count);
     /* All ranks get a handle or none does: a fence that only some could call would put the members out of step. */
-    ext_barrier(set, 0, EXT_NO_CARGO, NULL);
+    ext_barrier(set, EXT_FOR_COMBINE, 0, EXT_NO_CARGO, NULL);
     error =
         ext_leave_with(set->broken ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
     if (error)

@@ -25,7 +25,7 @@ static int check_epoch(const ext_window *window, const ext_call *call, const ext
     if (window->flavor == EXT_FLAVOR_COMBINED)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "%s: a combined handle only synchronises; use a member", name);
     if (window->broken)
-        return EXT_ERROR(MPI_ERR_WIN, "%s: the window's creation failed on another rank", name);
+        return ext_check_usable(window, name);
     if (window->access == EXT_NO_EPOCH)
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no access epoch is open", name);
     if ((window->access == EXT_IN_LOCK || window->access == EXT_IN_START) && !(link && ext_listed(&link->in_epoch)))

@@ -1,7 +1,9 @@
-/* A rank can be at most one barrier ahead of another, so signals are filed by the parity of their barrier. */
+/* A rank can be at most one barrier ahead of another, so signals are filed by the parity of their barrier.
+ * They say which call their barrier is for, and after how many fences, so that ranks which disagree don't hang. */
 #include "sync/barrier.h"
 
 #include "base/wait.h"
+#include "sync/breakage.h"
 
 static ext_peer *peer_at(const ext_window *window, int64_t rank)
 {
@@ -32,40 +34,75 @@ static void send_signal(const ext_window *window, ext_peer *peer, ext_record hea
     }
 }
 
-uint32_t ext_barrier(ext_window *window, uint32_t flags, enum ext_barrier_cargo cargo, uint64_t values[2])
+enum ext_barrier_call ext_creation_barrier(const ext_window *window)
+{
+    const uint32_t *hints = window->hints.of;
+    if (window->flavor == MPI_WIN_FLAVOR_SHARED && !hints[EXT_HINT_NONCONTIGUOUS])
+        return EXT_FOR_SHARING;
+    return hints[EXT_HINT_EAGER] && hints[EXT_HINT_ONLY_RANK] == EXT_NO_RANK &&
+                   !(hints[EXT_HINT_SAME_SIZE] && hints[EXT_HINT_SAME_UNIT])
+               ? EXT_FOR_EXCHANGE
+               : 0;
+}
+
+/* For this rank's part in a barrier, and for each signal. */
+static void note_purpose(ext_window *window, bool odd, const ext_record *head)
+{
+    if (EXT_UNLIKELY(window->signal_call[odd] &&
+                     (window->signal_call[odd] != head->call || window->signal_fences[odd] != head->value)))
+        ext_window_break(window, EXT_CALLS_DIFFER);
+    window->signal_call[odd] = head->call;
+    window->signal_fences[odd] = head->value;
+}
+
+void ext_barrier_check_not_passed(ext_window *window)
+{
+    const bool odd = window->signal_parity;
+    if (EXT_UNLIKELY(window->signal_call[odd] && !ext_reached(window->signal_fences[odd], (uint32_t)window->fences)))
+        ext_window_break(window, EXT_CALLS_DIFFER);
+}
+
+unsigned ext_barrier(ext_window *window, enum ext_barrier_call call, unsigned votes, enum ext_barrier_cargo cargo,
+                     uint64_t values[2])
 {
     const bool odd = window->signal_parity;
     ext_record head = ext_window_record(window, EXT_SIGNAL, window->rank);
 
-    head.flags = odd ? EXT_ODD : 0;
+    head.call = (uint8_t)call;
+    head.value = (uint32_t)window->fences;
+    note_purpose(window, odd, &head);
     atomic_thread_fence(memory_order_release);
     for (int64_t distance = 1; distance < window->ranks && !window->broken; distance *= 2, head.round++) {
         ext_peer *peer =
             peer_at(window, window->rank + (cargo == EXT_SUFFIX_SUM ? window->ranks - distance : distance));
-        head.value = flags;
+        head.flags = (uint8_t)(votes * EXT_VOTE | (odd ? EXT_ODD : 0));
         send_signal(window, peer, head, cargo, values);
         if (peer->first)
             ext_channel_drain(peer);
         EXT_WAIT_UNTIL(window->signals[odd] >> head.round & 1 || window->broken);
-        flags |= window->signal_flags[odd];
+        votes |= window->signal_votes[odd];
         if (cargo == EXT_SUFFIX_SUM && window->rank + distance < window->ranks &&
             __builtin_add_overflow(values[0], window->gathering->values[odd][head.round][0], &values[0]))
             values[0] = UINT64_MAX;
         for (int i = 0; cargo == EXT_OR_OF_VALUES && i < 2; i++)
             values[i] |= window->gathering->values[odd][head.round][i];
     }
-    window->signals[odd] = window->signal_flags[odd] = 0;
+    window->signals[odd] = window->signal_call[odd] = window->signal_votes[odd] = 0;
     window->signal_parity = !odd;
     window->announced |= cargo == EXT_DESCRIPTOR_FIRST || cargo == EXT_DESCRIPTOR_ALL;
-    return flags;
+    return votes;
 }
 
 void ext_barrier_signalled(ext_window *window, const ext_message *signal)
 {
     const bool odd = signal->head.flags & EXT_ODD;
 
+    if (EXT_UNLIKELY(signal->head.call <= EXT_FOR_SHARING && signal->head.call != ext_creation_barrier(window)))
+        ext_window_break(window, EXT_KEYS_DIFFER);
+    note_purpose(window, odd, &signal->head);
+    ext_barrier_check_not_passed(window);
     window->signals[odd] |= 1U << signal->head.round;
-    window->signal_flags[odd] |= signal->head.value;
+    window->signal_votes[odd] |= signal->head.flags / EXT_VOTE;
     if (!(signal->head.flags & EXT_HAS_VALUES)) {
         if (signal->head.data_size)
             ext_link_learn(ext_link_to(window, signal->head.rank), signal->data);

@@ -11,9 +11,6 @@ struct ext_gathering {
     ext_descriptor announcement;
 };
 
-/* The flag of MPI_Win_free's barrier; the others' are lower. */
-enum { EXT_FREEING = 1 << 8 };
-
 enum ext_barrier_cargo {
     EXT_NO_CARGO,
     EXT_DESCRIPTOR_FIRST, /* the first round's signal has the descriptor, if it is new */
@@ -22,8 +19,15 @@ enum ext_barrier_cargo {
     EXT_OR_OF_VALUES      /* both become their or over all ranks; needs `gathering` */
 };
 
-/* Returns the or of all ranks' flags. Returns at once if the window is broken. */
-uint32_t ext_barrier(ext_window *window, uint32_t flags, enum ext_barrier_cargo cargo, uint64_t values[2]);
+/* Returns the or of all ranks' votes, which have up to six bits. Returns at once if the window is broken. */
+unsigned ext_barrier(ext_window *window, enum ext_barrier_call call, unsigned votes, enum ext_barrier_cargo cargo,
+                     uint64_t values[2]);
+
+/* The call of the barriers in the window's creation, or 0 if it has none. */
+enum ext_barrier_call ext_creation_barrier(const ext_window *window);
+
+/* Breaks the window if this rank has passed a fence without the barrier that others have entered for it. */
+void ext_barrier_check_not_passed(ext_window *window);
 
 /* Whether this rank signals that one in some round, so that earlier records reach it before its barrier ends. */
 static inline bool ext_barrier_signals(const ext_window *window, int rank)

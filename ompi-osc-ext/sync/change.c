@@ -75,7 +75,8 @@ int ext_window_quiesce(ext_window *window, int error, const char *call)
         ext_links_add_busy(&links, window);
     const int failed = ext_links_flush(&links, true);
     error = error ? error : failed;
-    const uint32_t classes = ext_barrier(window, error ? 1U << (error == MPI_ERR_RMA_SYNC) : 0, EXT_NO_CARGO, NULL);
+    const unsigned classes =
+        ext_barrier(window, EXT_FOR_CHANGE, error ? 1U << (error == MPI_ERR_RMA_SYNC) : 0, EXT_NO_CARGO, NULL);
     if (!error && classes)
         return EXT_ERROR(classes & 1 ? MPI_ERR_OTHER : MPI_ERR_RMA_SYNC, "%s failed on another rank", call);
     return error ? error : ext_check_usable(window, call);

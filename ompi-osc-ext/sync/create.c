@@ -5,23 +5,18 @@
 #include "base/wait.h"
 #include "rma/route.h"
 #include "sync/barrier.h"
+#include "sync/breakage.h"
 #include "sync/dispatch.h"
 #include "sync/epochs.h"
 
-enum { NO_MEMORY = 1 }; /* a barrier's flag */
+enum { NO_MEMORY = 1, PRIVATE_COPY = 2 }; /* votes in a barrier */
 
 static void tell_of_failure(ext_id id, ompi_group_t *group)
 {
-    const ext_record head = {.type = EXT_BROKEN, .rank = group->grp_my_rank, .window = id};
-
-    ext_dispatch_note_failure();
     if (ext_own_segment.header)
         ext_directory_add(id, 0);
+    ext_tell_broken(id, group, EXT_CREATION_FAILED);
     ext_dispatch_resume(id);
-    for (int rank = 0; rank < group->grp_proc_count; rank++)
-        if (rank != group->grp_my_rank)
-            ext_channel_append(ext_peer_named(ext_group_name(group, rank)), &head, NULL);
-    ext_channels_send();
 }
 
 void ext_creation_failed(ext_family *family, ompi_group_t *group)
@@ -31,7 +26,7 @@ void ext_creation_failed(ext_family *family, ompi_group_t *group)
 
 static bool is_contiguous_shared(const ext_window *window)
 {
-    return window->flavor == MPI_WIN_FLAVOR_SHARED && !window->hints.of[EXT_HINT_NONCONTIGUOUS];
+    return ext_creation_barrier(window) == EXT_FOR_SHARING;
 }
 
 static int check_creation(const ext_window *window, const ext_creation *creation)
@@ -89,15 +84,16 @@ static int set_up_memory(ext_window *window, ext_creation *creation)
 static int share_one_block(ext_window *window, ext_creation *creation)
 {
     uint64_t sum[2] = {creation->size, 0}, block[2] = {0, 0};
-    uint32_t flags = 0;
+    unsigned votes = window->hints.of[EXT_HINT_SEPARATE] ? PRIVATE_COPY : 0;
 
-    ext_barrier(window, 0, EXT_SUFFIX_SUM, sum);
+    ext_barrier(window, EXT_FOR_SHARING, 0, EXT_SUFFIX_SUM, sum);
     if (window->rank == 0 && !window->broken) {
-        flags = ext_window_allocate(window, sum[0]) ? NO_MEMORY : 0;
+        votes |= ext_window_allocate(window, sum[0]) ? NO_MEMORY : 0;
         block[0] = window->memory.address ? ext_pool_reference(window->memory.address, sum[0]) : 0;
         block[1] = sum[0];
     }
-    if (ext_barrier(window, flags, EXT_OR_OF_VALUES, block))
+    votes = ext_barrier(window, EXT_FOR_SHARING, votes, EXT_OR_OF_VALUES, block);
+    if (votes & NO_MEMORY)
         return MPI_ERR_NO_MEM;
     window->common = window->memory.address;
     if (block[0] && !window->common) {
@@ -114,7 +110,7 @@ static int share_one_block(ext_window *window, ext_creation *creation)
     const int error = give_out_memory(window, creation, (ext_part){window->common, block[1]});
     ext_window_republish(window);
     /* Private copies are snapshots, so nobody may publish before all have theirs. */
-    if (window->hints.of[EXT_HINT_SEPARATE] && ext_barrier(window, error ? NO_MEMORY : 0, EXT_NO_CARGO, NULL))
+    if (votes & PRIVATE_COPY && ext_barrier(window, EXT_FOR_SHARING, error ? NO_MEMORY : 0, EXT_NO_CARGO, NULL))
         return MPI_ERR_NO_MEM;
     return error;
 }
@@ -131,7 +127,7 @@ static void read_descriptor_on_host(ext_window *window, int64_t rank)
 
 static void exchange_with_partners(ext_window *window, bool all_rounds)
 {
-    ext_barrier(window, 0, all_rounds ? EXT_DESCRIPTOR_ALL : EXT_DESCRIPTOR_FIRST, NULL);
+    ext_barrier(window, EXT_FOR_EXCHANGE, 0, all_rounds ? EXT_DESCRIPTOR_ALL : EXT_DESCRIPTOR_FIRST, NULL);
     for (int64_t distance = 1; distance < (all_rounds ? window->ranks : (int)ext_min(2, (size_t)window->ranks));
          distance *= 2) {
         read_descriptor_on_host(window, window->rank + distance);
@@ -145,7 +141,7 @@ static int exchange_eagerly(ext_window *window)
     const uint32_t *hints = window->hints.of;
     if (hints[EXT_HINT_ONLY_RANK] != EXT_NO_RANK)
         ext_announce(window, (int)hints[EXT_HINT_ONLY_RANK]);
-    else if (!hints[EXT_HINT_SAME_SIZE] || !hints[EXT_HINT_SAME_UNIT])
+    else if (ext_creation_barrier(window))
         exchange_with_partners(window, !hints[EXT_HINT_SAME_SIZE] && !hints[EXT_HINT_SAME_UNIT]);
     return ext_check_usable(window, "window creation");
 }
@@ -236,7 +232,7 @@ void ext_window_free(ext_window *window)
     }
     if (synchronises) {
         ext_counters.lockless_frees += !window->ever_locked;
-        ext_barrier(window, EXT_FREEING, EXT_NO_CARGO, NULL);
+        ext_barrier(window, EXT_FOR_FREE, 0, EXT_NO_CARGO, NULL);
     }
     EXT_WAIT_UNTIL(!has_transfers(window));
     destroy(window, !window->broken && (synchronises || !loadable));

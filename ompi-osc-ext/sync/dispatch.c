@@ -6,6 +6,7 @@
 #include "rma/paths.h"
 #include "rma/route.h"
 #include "sync/barrier.h"
+#include "sync/breakage.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ enum outcome { HANDLED, EARLY, LOCKED_OUT };
 
 static ext_map by_window, by_origin;
 static ext_list polled = EXT_LIST_EMPTY(polled);
-static bool again, any_broken;
+static bool again;
 
 static uint64_t origin_key(uint64_t window, const ext_peer *origin)
 {
@@ -63,13 +64,6 @@ static enum outcome take_lock(ext_window *window, const ext_peer *origin, const 
     return HANDLED;
 }
 
-static void break_window(ext_window *window, const ext_peer *culprit)
-{
-    ext_warn("a window is unusable, because its creation failed on rank %u", ext_peer_rank(culprit));
-    window->broken = any_broken = true;
-    ext_links_visit(window, ext_link_abandon);
-}
-
 static void take_reply(ext_link *link, const ext_message *message)
 {
     if (!link)
@@ -87,19 +81,6 @@ static void take_post(ext_link *link, const ext_message *message)
     link->posts++;
     if (message->head.data_size)
         ext_link_learn(link, message->data);
-}
-
-/* A rank that frees locally can't take part in the barrier of one that does not. */
-static void refuse_freeing(const ext_peer *from, const ext_message *signal)
-{
-    if (signal->head.value & EXT_FREEING && !any_broken)
-        ext_fatal("a window has no_locks on this rank but not on rank %u; it must be the same on all ranks",
-                  ext_peer_rank(from));
-}
-
-void ext_dispatch_note_failure(void)
-{
-    any_broken = true;
 }
 
 static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ext_message *message,
@@ -132,15 +113,15 @@ static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ex
         take_post(ext_link_to(window, rank), message);
         break;
     case EXT_SIGNAL:
-        if (window->hints.of[EXT_HINT_NO_LOCKS])
-            refuse_freeing(from, message);
+        if (window->hints.of[EXT_HINT_NO_LOCKS] && message->head.call == EXT_FOR_FREE)
+            ext_no_locks_differs(from);
         ext_barrier_signalled(window, message);
         break;
     case EXT_ANNOUNCE:
         ext_announced(window, message);
         break;
     case EXT_BROKEN:
-        break_window(window, from);
+        ext_window_broken(window, from, message);
         break;
     default:
         take_reply(ext_link_find(window, rank), message);
@@ -162,7 +143,7 @@ static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *mess
     else if (message->head.type == EXT_ASK)
         ext_serve_ask(NULL, from, message);
     else if (message->head.type == EXT_SIGNAL)
-        refuse_freeing(from, message);
+        ext_refuse_signal(from, message);
     return HANDLED;
 }
 

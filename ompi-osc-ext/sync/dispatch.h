@@ -9,9 +9,6 @@ void ext_dispatch(ext_peer *from, const ext_message *message);
 /* Tries the records parked for a window again, after its creation, a fence or a new version. */
 void ext_dispatch_resume(ext_id id);
 
-/* A creation has failed here, so others may still signal a window that this rank does not have. */
-void ext_dispatch_note_failure(void);
-
 /* One round of all the component's progress, with the lock held. Returns a count of events. */
 int ext_poll(void);
 

@@ -29,13 +29,6 @@ int ext_flush(ext_window *set, int rank, bool remote);
 int ext_flush_all(ext_window *set, bool remote);
 int ext_sync(ext_window *set);
 
-static inline int ext_check_usable(const ext_window *window, const char *call)
-{
-    if (EXT_UNLIKELY(window->broken))
-        return EXT_ERROR(MPI_ERR_WIN, "%s: the window's creation failed on another rank", call);
-    return MPI_SUCCESS;
-}
-
 /* For a call that no open access epoch may precede. */
 static inline int ext_check_no_access(const ext_window *window, const char *call)
 {

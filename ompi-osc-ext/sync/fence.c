@@ -32,7 +32,7 @@ static bool rides(const ext_window *set, const ext_link *link)
 
 static bool close_with_barrier(ext_window *set, const ext_links *links)
 {
-    uint32_t flags = 0;
+    unsigned votes = 0;
 
     ext_links_await_start(links, false);
     for (size_t i = 0; i < links->count; i++)
@@ -44,10 +44,9 @@ static bool close_with_barrier(ext_window *set, const ext_links *links)
         else
             ext_link_await_end(link, true);
         if (link->work->unconfirmed || link->work->asked != link->work->answered || link->work->fetches)
-            flags = MESSAGES_RODE;
+            votes = MESSAGES_RODE;
     }
-    flags = ext_barrier(set, flags, EXT_DESCRIPTOR_FIRST, NULL);
-    return flags & MESSAGES_RODE;
+    return ext_barrier(set, EXT_FOR_FENCE, votes, EXT_DESCRIPTOR_FIRST, NULL) & MESSAGES_RODE;
 }
 
 static void begin_epoch(ext_window *window, int assertion, bool gated)
@@ -100,6 +99,8 @@ int ext_fence(ext_window *set, int assertion)
             ext_link_await_end(links.at[i], false);
     EXT_SET_FOREACH (member, set)
         begin_epoch(member, assertion, gated);
+    set->fences += set->flavor == EXT_FLAVOR_COMBINED;
+    ext_barrier_check_not_passed(set);
     ext_channels_send();
     for (size_t i = 0; i < links.count; i++) {
         ext_link_await_end(links.at[i], true);

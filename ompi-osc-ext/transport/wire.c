@@ -32,8 +32,10 @@ static bool is_sound(const ext_message *message)
         return data_size == 0 || data_size == message->head.value;
     case EXT_FAULT:
         return message->head.value > EXT_NO_FAULT && message->head.value < EXT_FAULTS;
+    case EXT_BROKEN:
+        return message->head.value > EXT_INTACT && message->head.value < EXT_BREAKAGES;
     case EXT_SIGNAL:
-        if (message->head.round >= 32)
+        if (message->head.round >= 32 || !message->head.call)
             return false;
         if (message->head.flags & EXT_HAS_VALUES)
             return data_size == 2 * sizeof(uint64_t);

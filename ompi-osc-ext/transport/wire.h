@@ -57,9 +57,9 @@ enum ext_record_type {
     EXT_RESULT,   /* `value` bytes that the oldest unanswered ACCESS fetched; no data if it was refused */
     EXT_FAULT,    /* an ACCESS was refused; `value` is the enum ext_fault */
     EXT_POST,     /* data is the sender's descriptor, unless the receiver can map it */
-    EXT_SIGNAL,   /* round `round` of a barrier; `value` has the or of its flags so far */
+    EXT_SIGNAL,   /* round `round` of the barrier of `call`; `value` is the sender's count of fences */
     EXT_ANNOUNCE, /* data is the descriptor of the window's only rank with memory */
-    EXT_BROKEN,   /* the sender's creation of the window failed */
+    EXT_BROKEN,   /* the window is unusable; `value` is the enum ext_breakage */
     EXT_LAYOUT,   /* data is runs of the layout in slot `value`; belongs to no window */
     EXT_RECORD_TYPES
 };
@@ -72,6 +72,8 @@ enum ext_record_flag {
     EXT_WANT_KEY = 2,   /* ASK, and its ANSWER */
     EXT_ODD = 1,        /* SIGNAL: the parity of the barrier's number */
     EXT_HAS_VALUES = 2, /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
+    EXT_VOTE = 4,       /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
+    EXT_TELL_ALL = 1,   /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
     EXT_FIRST = 1,      /* LAYOUT */
     EXT_LAST = 2        /* LAYOUT */
 };
@@ -86,9 +88,21 @@ enum ext_fault {
     EXT_FAULTS
 };
 
+enum ext_breakage { EXT_INTACT, EXT_CREATION_FAILED, EXT_KEYS_DIFFER, EXT_CALLS_DIFFER, EXT_BREAKAGES };
+
+/* What a barrier is for. The first two are parts of a creation. */
+enum ext_barrier_call {
+    EXT_FOR_EXCHANGE = 1,
+    EXT_FOR_SHARING,
+    EXT_FOR_COMBINE,
+    EXT_FOR_FENCE,
+    EXT_FOR_CHANGE,
+    EXT_FOR_FREE
+};
+
 typedef struct {
     uint8_t type, flags;
-    uint16_t round;
+    uint8_t round, call;
     uint32_t data_size;
     int32_t rank; /* in the window, of the side that is the target; in SIGNAL, of the sender */
     uint32_t value;

@@ -93,6 +93,15 @@ ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, c
     return window;
 }
 
+const char *ext_breakage_text(enum ext_breakage cause)
+{
+    static const char *const texts[EXT_BREAKAGES] = {
+        [EXT_CREATION_FAILED] = "its creation failed on another rank",
+        [EXT_KEYS_DIFFER] = "its ranks created it with different info keys",
+        [EXT_CALLS_DIFFER] = "its ranks made different collective calls: fence, MPI_MODE_NOPRECEDE, set_info or free"};
+    return texts[cause];
+}
+
 size_t ext_window_alignment(const ext_window *window)
 {
     const uint32_t *hints = window->hints.of;

@@ -2,6 +2,7 @@
 #ifndef EXT_WINDOW_WINDOW_H
 #define EXT_WINDOW_WINDOW_H
 
+#include "base/report.h"
 #include "transport/channel.h"
 #include "window/counter.h"
 #include "window/directory.h"
@@ -40,7 +41,7 @@ typedef struct ext_window {
     uint8_t flavor;
     bool quick_copies, quick_sums; /* no thread needs the lock, and the hints allow put and get; fetch-and-add */
     bool atomics;                  /* the hints allow hardware atomics */
-    bool broken;                   /* its creation failed on some rank */
+    uint8_t broken;                /* enum ext_breakage; see sync/breakage.h */
     ext_hints hints;
     int rank, ranks;
 
@@ -58,21 +59,24 @@ typedef struct ext_window {
     ext_view *common_view;
 
     /* Synchronisation. */
-    ext_list busy;     /* links with something to complete */
-    ext_list in_epoch; /* links that are locked, or are targets of MPI_Win_start */
-    uint64_t fences;   /* finished here */
-    bool gated;        /* a target may not have finished the last fence, and must before it is accessed */
-    bool unchecked;    /* the open lock_all or start has MPI_MODE_NOCHECK */
-    bool exposed;      /* between post and wait */
-    bool loads_others; /* MPI_Win_shared_query has given out another rank's memory */
-    bool ever_locked;
-    bool signal_parity; /* of the next barrier */
-    bool announced;     /* a barrier has carried the present descriptor */
+    ext_list busy;         /* links with something to complete */
+    ext_list in_epoch;     /* links that are locked, or are targets of MPI_Win_start */
+    uint64_t fences;       /* finished here */
+    bool gated;            /* a target may not have finished the last fence, and must before it is accessed */
+    bool unchecked;        /* the open lock_all or start has MPI_MODE_NOCHECK */
+    bool exposed;          /* between post and wait */
+    bool loads_others : 1; /* MPI_Win_shared_query has given out another rank's memory */
+    bool ever_locked : 1;
+    bool signal_parity : 1; /* of the next barrier */
+    bool announced : 1;     /* a barrier has carried the present descriptor */
+    /* By the parity of their barrier, what signals have said: its call or 0, the or of the votes, the count of fences,
+     * and the rounds that have arrived. */
+    uint8_t signal_call[2], signal_votes[2];
+    uint32_t signal_fences[2], signals[2];
     int missing_completes;
-    uint32_t signals[2], signal_flags[2]; /* by parity: the rounds that have arrived, and the or of their flags */
-    int fortran_index;                    /* while a refused MPI_Win_free has hidden it from the core, else 0 */
-    struct ext_gathering *gathering;      /* during a creation that communicates */
-    struct ext_window *locked_with;       /* the combined handle through which the open lock_all came */
+    int fortran_index;               /* while a refused MPI_Win_free has hidden it from the core, else 0 */
+    struct ext_gathering *gathering; /* during a creation that communicates */
+    struct ext_window *locked_with;  /* the combined handle through which the open lock_all came */
 
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
     struct ext_window **partners;
@@ -147,6 +151,18 @@ static inline void ext_window_refresh(const ext_window *window, ext_part part)
 
 /* A window with the next id of its family and no memory, which nobody can find yet. */
 ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints);
+
+/* The end of a sentence that starts "the window is unusable, because". */
+const char *ext_breakage_text(enum ext_breakage cause);
+
+/* MPI_ERR_WIN for a broken window. */
+static inline int ext_check_usable(const ext_window *window, const char *call)
+{
+    if (EXT_UNLIKELY(window->broken))
+        return EXT_ERROR(MPI_ERR_WIN, "%s: the window is unusable, because %s", call,
+                         ext_breakage_text(window->broken));
+    return MPI_SUCCESS;
+}
 
 size_t ext_window_alignment(const ext_window *window);
 
