@@ -41,7 +41,8 @@ check_PROGRAMS = \
     tools-tests/info_command tools-tests/messages \
     versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
     versions/session_threads versions/sessions versions/sessions_again \
-    window/access_before_creation window/beyond_4gib window/busy_target window/communicators \
+    window/access_before_creation window/asynchronous_start window/beyond_4gib window/busy_target \
+    window/communicators window/message_before_creation \
     window/creation_is_silent window/disp_units window/empty_parts window/first_contact window/flavors \
     window/free_synchronises window/killed_job window/late_rank window/left_at_finalize window/no_locks_free \
     window/paths window/progress_thread window/selection window/shared_query window/window_per_step

@@ -18,6 +18,12 @@ static int register_component(void)
     return ext_fits_open_mpi() ? ext_register_parameters() : OMPI_ERR_NOT_AVAILABLE;
 }
 
+static int open_component(void)
+{
+    ext_bootstrap_mark();
+    return OMPI_SUCCESS;
+}
+
 static bool is_named(void)
 {
     const char *list = ompi_osc_base_framework.framework_selection;
@@ -166,7 +172,8 @@ ext_component mca_osc_ext_component = {
     .super = {.osc_version = {EXT_OSC_VERSION, .mca_component_name = "ext",
                               MCA_BASE_MAKE_VERSION(component, OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
                                                     OMPI_RELEASE_VERSION),
-                              .mca_register_component_params = register_component},
+                              .mca_register_component_params = register_component,
+                              .mca_open_component = open_component},
               .osc_init = init_component,
               .osc_query = query_component,
               .osc_select = select_component,

@@ -1,5 +1,9 @@
 /* Processes publish at their first window, long after Open MPI's own exchange. So a value must be committed by hand,
- * and a look-up that comes too early fails and is repeated. */
+ * and a look-up that comes too early fails and is repeated, or waits in the server.
+ *
+ * Meanwhile PMIx makes every other request about that process wait for ours, and share its failure: Open MPI's first
+ * message to it could hang. So a look-up first gets a mark that Open MPI's exchange has carried. With that comes all
+ * that the process published then, and Open MPI need not ask any more. */
 #include "transport/bootstrap.h"
 
 #include "base/report.h"
@@ -9,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const pmix_key_t mark = "osc.ext";
+
 enum { FIRST_PAUSE_NS = 50 * 1000, LONGEST_PAUSE_NS = 20 * 1000 * 1000 };
 
 enum { RESTING, ASKING, FOUND, ABANDONED };
@@ -17,10 +23,17 @@ struct ext_lookup {
     atomic_int state; /* PMIx's thread owns the rest while this is ASKING */
     pmix_proc_t process;
     pmix_key_t key;
+    bool has_mark;
     uint64_t next_try, pause;
     void *value;
     size_t size;
 };
+
+/* PMIx is not running in ompi_info, and then nobody will ask. */
+void ext_bootstrap_mark(void)
+{
+    (void)PMIx_Put(PMIX_GLOBAL, mark, &(pmix_value_t){.type = PMIX_BOOL, .data.flag = true});
+}
 
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
 {
@@ -58,6 +71,8 @@ static void answered(pmix_status_t status, pmix_value_t *value, void *argument)
     if (found) {
         lookup->size = value->data.bo.size;
         lookup->value = memcpy(ext_alloc(lookup->size), value->data.bo.bytes, lookup->size);
+    } else if (status == PMIX_SUCCESS && !lookup->has_mark) {
+        lookup->has_mark = true;
     } else {
         postpone(lookup);
     }
@@ -68,7 +83,8 @@ static void answered(pmix_status_t status, pmix_value_t *value, void *argument)
 static void ask(ext_lookup *lookup)
 {
     atomic_store(&lookup->state, ASKING);
-    const pmix_status_t status = PMIx_Get_nb(&lookup->process, lookup->key, NULL, 0, answered, lookup);
+    const pmix_status_t status =
+        PMIx_Get_nb(&lookup->process, lookup->has_mark ? lookup->key : mark, NULL, 0, answered, lookup);
     if (status != PMIX_SUCCESS) {
         postpone(lookup);
         atomic_store(&lookup->state, RESTING);

@@ -4,6 +4,9 @@
 
 #include "base/compat.h"
 
+/* Before Open MPI's own exchange. */
+void ext_bootstrap_mark(void);
+
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size);
 
 typedef struct ext_lookup ext_lookup;

@@ -22,4 +22,5 @@ survives 'counter packets [1-9]' "$1"
 over cut
 lost='osc ext: (lost the connection to rank|a message to another process failed|a one-sided transfer failed)'
 dies "$lost" "$1"
-dies "$lost" "$1" before-contact
+# UCX 1.18 connects within the call that makes an endpoint.
+dies "$lost|osc ext: UCX cannot reach rank" "$1" before-contact
