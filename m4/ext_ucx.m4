@@ -8,6 +8,11 @@ AS_IF([test -n "$with_ucx" && test ! -f "$with_ucx/include/ucp/api/ucp.h"],
     [EXT_MISSING([UCX's headers in $with_ucx/include], [libucx-dev], [correct --with-ucx])])
 EXT_PACKAGE([UCX], [ucx], [${with_ucx:+$with_ucx/lib/pkgconfig:$with_ucx/lib64/pkgconfig}],
     [EXT_MISSING([UCX (ucx.pc)], [libucx-dev], [give --with-ucx=PREFIX])])
+dnl pkg-config falls back on the system's UCX, which is not what was asked for.
+ext_dir=$(PKG_CONFIG_PATH=$ext_path $PKG_CONFIG --variable=includedir ucx)
+AS_IF([test -n "$with_ucx" && test ! "$ext_dir/ucp/api/ucp.h" -ef "$with_ucx/include/ucp/api/ucp.h"],
+    [AC_MSG_ERROR([--with-ucx: pkg-config finds the UCX in $ext_dir, not that of $with_ucx.
+Add the folder with its ucx.pc to PKG_CONFIG_PATH.])])
 for ext_flag in -lucs -lucm; do
     AS_CASE([" $UCX_LIBS "], [*" $ext_flag "*], [], [UCX_LIBS="$UCX_LIBS $ext_flag"])
 done
