@@ -13,12 +13,18 @@ cmake_DATA = ompi-osc-ext-config.cmake ompi-osc-ext-config-version.cmake
 demodir = $(pkglibexecdir)/examples
 demo_SCRIPTS = examples/demo examples/halo
 install-data-hook:
-	cp ompi-osc-ext-env "$(DESTDIR)$(pkglibexecdir)/ext-env"
+	$(INSTALL_SCRIPT) ompi-osc-ext-env "$(DESTDIR)$(pkglibexecdir)/ext-env"
 uninstall-local:
 	rm -f "$(DESTDIR)$(pkglibexecdir)/ext-env"
+# The folders that are ours alone, each before its parent.
+own_dirs = $(demodir) $(pkglibexecdir) $(pkglibdir)/fortran $(pkglibdir) $(cmakedir) $(docdir)
+uninstall-hook:
+	for dir in $(own_dirs); do \
+	    test ! -d "$(DESTDIR)$$dir" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$dir" || exit; \
+	done
 installcheck-local:
 	"$(DESTDIR)$(bindir)/ompi-osc-ext-info"
-	PATH="$(dir $(MPIRUN)):$$PATH" "$(DESTDIR)$(bindir)/ompi-osc-ext-demo"
+	"$(DESTDIR)$(bindir)/ompi-osc-ext-demo"
 
 EXTRA_DIST = README.md LICENSE autogen.sh quickstart .ci .clang-format .clang-tidy mypy.ini ruff.toml \
     config/chroot-test config/install-packages config/packages config/stand-ins \
@@ -31,7 +37,7 @@ CLEANFILES = $(BUILT_SOURCES) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA)
 # make fills the templates in, as configure would leave ${prefix} unexpanded in the folders' names.
 fill = $(SED) $(foreach name,$1,-e 's|@$(name)@|$($(name))|g')
 fill_installed = $(call fill,prefix libdir includedir pkglibexecdir componentdir pythondir \
-    VERSION OMPI_VERSION OMPI_COMPONENT_DIR PMIX_COMPONENT_DIR)
+    VERSION MPIRUN OMPI_VERSION OMPI_COMPONENT_DIR PMIX_COMPONENT_DIR)
 built = $(abs_top_builddir)/ompi-osc-ext/.libs
 fill_built = $(call fill,OMPI_COMPONENT_DIR PMIX_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' \
     -e 's|@componentdir[@]|$(built)|' -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
