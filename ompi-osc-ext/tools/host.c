@@ -31,10 +31,23 @@ static bool is_on(const char *parameter)
     return value != 0;
 }
 
+bool check_agreement(MPI_Comm host)
+{
+    const bool on = is_on("osc_ext_shared_memory");
+    bool seen[] = {!on, on};
+
+    MPI_Allreduce(MPI_IN_PLACE, seen, 2, MPI_C_BOOL, MPI_LOR, host);
+    if (!seen[0] || !seen[1])
+        return true;
+    finding(FAILURE, "settings", "osc_ext_shared_memory is %d here, but not on all ranks of this host", on);
+    remedy("give all ranks one value, as on mpirun's command line");
+    return false;
+}
+
 void check_dev_shm(MPI_Comm host)
 {
     if (!is_on("osc_ext_shared_memory")) {
-        finding(FINE, "/dev/shm", "not used, as osc_ext_shared_memory is 0");
+        finding(FINE, "/dev/shm", "needed only for shared windows, as osc_ext_shared_memory is 0");
         return;
     }
     struct statvfs space = {0};

@@ -6,7 +6,8 @@
 #include <mpi.h>
 #include <stdbool.h>
 
-/* Both are collective over `host`, the ranks on this one. */
+/* These are collective over `host`, the ranks on this one. The last two need the first to have returned true. */
+bool check_agreement(MPI_Comm host);
 void check_dev_shm(MPI_Comm host);
 void check_neighbours(MPI_Comm host);
 

@@ -19,6 +19,7 @@
 static const char usage[] =
     "usage: ompi-osc-ext-info                      check this host\n"
     "       mpirun [OPTION...] ompi-osc-ext-info   check every host of a job, with the job's settings\n"
+    "       ompi-osc-ext-info --version            print the release, and the Open MPI that it is built for\n"
     "Checks the installation of the one-sided component ext, the versions, /dev/shm, cross-memory attach (CMA) and\n"
     "UCX's transports, tries a window, and says how to fix what is wrong. The status is 1 if windows would not work.\n";
 
@@ -60,13 +61,16 @@ static bool check_component(void)
 {
     int index;
 
-    if (MPI_T_cvar_get_index("osc_ext_summary", &index) == MPI_SUCCESS) {
+    /* Open MPI may have found no ext, or that of another installation. */
+    const bool loaded = MPI_T_cvar_get_index("osc_ext_summary", &index) == MPI_SUCCESS;
+    if (!loaded || !dlopen(EXT_COMPONENT_FILE, RTLD_NOW | RTLD_NOLOAD))
+        retry_with_paths();
+    if (loaded) {
         finding(FINE, "component", "%s",
                 getenv(RETRIED) ? "found through ompi-osc-ext-env: mpirun --mca osc ext ompi-osc-ext-env PROGRAM"
                                 : "found with the paths as they are here: mpirun --mca osc ext PROGRAM");
         return true;
     }
-    retry_with_paths();
     if (dlopen(EXT_COMPONENT_FILE, RTLD_NOW)) {
         finding(FAILURE, "component", "Open MPI does not take up " EXT_COMPONENT_FILE);
         remedy("mend what Open MPI has printed above, or put ompi-osc-ext-env in front of this command");
@@ -85,8 +89,10 @@ static void check_host(void)
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Comm_size(host, &ranks_here);
-    check_dev_shm(host);
-    check_neighbours(host);
+    if (check_agreement(host)) {
+        check_dev_shm(host);
+        check_neighbours(host);
+    }
     check_ucx(ranks_here < ranks);
     MPI_Comm_free(&host);
 }
@@ -116,6 +122,10 @@ int main(int argc, char **argv)
 {
     int provided, rank;
 
+    if (argc > 1 && strcmp(argv[1], "--version") == 0) {
+        printf("ompi-osc-ext " EXT_VERSION " for Open MPI %d.%d\n", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+        return 0;
+    }
     if (argc > 1) {
         const bool help = strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0;
         (void)fputs(usage, help ? stdout : stderr);

@@ -42,8 +42,18 @@ expect 1 "${mpirun[@]}" "$refuse" fallocate "$info"
 says 'FAILED +/dev/shm .*No space left on device'
 says 'to fix it: .*osc_ext_shared_memory 0'
 
-expect 2 "$info" --no-such-option
-says '^usage:'
+# shellcheck disable=SC2016 # each rank's shell expands these
+expect 1 "${mpirun[@]}" sh -c 'OMPI_MCA_osc_ext_shared_memory=$OMPI_COMM_WORLD_RANK exec "$0"' "$info"
+says 'FAILED +settings +osc_ext_shared_memory is 0 here, but not on all ranks'
+
+for command in "$info" "$build/ompi-osc-ext-env" "$build/ompi-osc-ext-demo"; do
+    expect 0 "$command" --help
+    says '^usage:'
+    expect 2 "$command" --no-such-option
+    says '^usage:'
+done
+expect 0 "$info" --version
+says '^ompi-osc-ext [0-9.]+ for Open MPI [456]\.[0-9]$'
 
 # Alone, and with no paths set: it turns to the ompi-osc-ext-env beside it.
 if [[ ! -e $(ompi_info --path pkglibdir --parsable | cut -d: -f3)/mca_osc_ext.so ]]; then
@@ -57,4 +67,7 @@ if [[ ! -e $(ompi_info --path pkglibdir --parsable | cut -d: -f3)/mca_osc_ext.so
     expect 0 "${alone[@]}"
     says 'ok +component +found through ompi-osc-ext-env'
     says 'A window works on all ranks'
+    # So it does when the paths lead to a component other than the one that was installed with it.
+    expect 0 "$build/ext-env" "$bin/ompi-osc-ext-info"
+    says 'ok +component +found through ompi-osc-ext-env'
 fi
