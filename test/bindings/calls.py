@@ -127,6 +127,22 @@ def explicit_layouts():
     absolute.Free()
 
 
+def short_targets():
+    """Each form lands where mpi4py's own Put lands with it."""
+    mine = np.array([1, 2]) + 10 * rank
+    for target in (None, (), (1,), [2, 2]):
+        ours, theirs = np.zeros((2, 4), mine.dtype)
+        with window(ours) as win, window(theirs) as plain:
+            ext.put_notify(win, mine, right, 0, target)
+            ext.put_notify(win, [None, 0, MPI.INT], right, 0)
+            plain.Put(mine, right, target)
+            ext.flush_notify(plain, right, 0)
+            ext.wait_notify(win, 0, 2)
+            ext.wait_notify(plain, 0, 1)
+            same(ours.sum(), 3 + 20 * left)
+            same(ours, theirs)
+
+
 def request_holds_its_buffer():
     memory, mine = np.zeros(1 << 17), np.full(1 << 17, 1.0 + rank)
     alive = weakref.ref(mine)
@@ -210,6 +226,9 @@ def errors():
         raises(ValueError, ext.put_notify, win, [bytes(9), MPI.DOUBLE], right, 0)
         raises(TypeError, ext.put_notify, win, mine.astype(mine.dtype.newbyteorder()), right, 0)
         raises(TypeError, ext.put_notify, win, [mine, 4], right, 0)
+        raises(TypeError, ext.put_notify, win, [], right, 0)
+        raises(ValueError, ext.put_notify, win, [None, 1, MPI.DOUBLE], right, 0)
+        raises(TypeError, ext.put_notify, win, mine, right, 0, target=(0, 4, MPI.DOUBLE, 0))
         raises(TypeError, ext.put_notify, comm, mine, right, 0)
         raises(TypeError, ext.accumulate_notify, win, mine, right, 0, op=None)
         raises(OverflowError, ext.put_notify, win, mine, right, 2**32)
@@ -223,6 +242,7 @@ operations()
 counters()
 inferred_datatypes()
 explicit_layouts()
+short_targets()
 request_holds_its_buffer()
 waiting_lets_threads_run()
 combined()

@@ -3,6 +3,7 @@
 #include <ISO_Fortran_binding.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "mpix_osc_ext.h"
@@ -56,8 +57,13 @@ static bool has_gaps(const CFI_cdesc_t *buffer)
 /* Refuses an array section with gaps. A compiler's packed copy of it would be gone before the operation completes. */
 static bool refused(const CFI_cdesc_t *buffer, const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
 {
+    static bool explained;
+
     if (!has_gaps(buffer))
         return false;
+    /* Open MPI's own report of the error would name only the call below. */
+    if (!__atomic_test_and_set(&explained, __ATOMIC_RELAXED))
+        (void)fputs("osc ext: the buffer of an MPIX_ call is an array section with gaps\n", stderr);
     MPI_Win_call_errhandler(MPI_Win_f2c(*win), MPI_ERR_BUFFER);
     if (request)
         *request = MPI_Request_c2f(MPI_REQUEST_NULL);

@@ -1,8 +1,8 @@
 """Notified access, combined handles and rebinding for mpi4py's windows, under `mpirun --mca osc ext`.
 
-Each function is the MPIX_ call of the same name, with the window first. Buffers and targets are written as in mpi4py:
-a buffer is `array`, `[array, datatype]` or `[array, count, datatype]`, and a target is a displacement or
-`(displacement, count, datatype)`. An MPI error is raised as `MPI.Exception`.
+Each function is the MPIX_ call of the same name, with the window first. A buffer is `array`, `[array, datatype]` or
+`[array, count, datatype]`. A target is written as in mpi4py: None, a displacement, or
+`(displacement, count, datatype)`, whose end may be left out. An MPI error is raised as `MPI.Exception`.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import ctypes
 import functools
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, SupportsIndex, Union
 
 import mpi4py
@@ -42,7 +42,7 @@ ERR_RMA_NOTIFICATION: int = MPI.ERR_RMA_RANGE
 """The error class of an index that names no counter."""
 
 Buffer = Any
-Target = Union[SupportsIndex, "tuple[SupportsIndex, SupportsIndex, MPI.Datatype]"]
+Target = Union[SupportsIndex, Sequence[Any], None]
 
 try:
     _library = ctypes.CDLL("libompi-osc-ext.so.0")
@@ -96,7 +96,7 @@ def _handle_of(instance: Any, kind: type) -> ctypes.c_void_p:
 
 
 def _contiguous(memory: Buffer, writable: bool) -> memoryview:
-    view = memoryview(memory)
+    view = memoryview(bytearray() if memory is None else memory)
     if not view.contiguous:
         raise BufferError("the buffer is not contiguous: pass the whole array with a derived datatype")
     if writable and view.readonly:
@@ -119,9 +119,10 @@ class _Data(NamedTuple):
 def _data(buffer: Buffer, writable: bool = False) -> _Data:
     if buffer is None:
         return _Data(None, 0, 0, MPI.BYTE)
-    memory, *rest = buffer if isinstance(buffer, (list, tuple)) else (buffer,)
-    if len(rest) > 2 or (rest and not isinstance(rest[-1], MPI.Datatype)):
+    parts = buffer if isinstance(buffer, (list, tuple)) else (buffer,)
+    if not 1 <= len(parts) <= 3 or (len(parts) > 1 and not isinstance(parts[-1], MPI.Datatype)):
         raise TypeError("a buffer is array, [array, datatype] or [array, count, datatype]")
+    memory, *rest = parts
     if memory is MPI.BOTTOM and len(rest) == 2:
         return _Data(None, 0, *rest)
 
@@ -146,6 +147,14 @@ def _data(buffer: Buffer, writable: bool = False) -> _Data:
     return _Data(view, MPI.Get_address(view), count, datatype)
 
 
+def _target(target: Any, local: _Data) -> tuple[Any, ...]:
+    """Displacement, count and datatype. What is left out is 0, and the layout of the local buffer."""
+    given = () if target is None else tuple(target) if isinstance(target, (list, tuple)) else (target,)
+    if len(given) > 3:
+        raise TypeError("a target is a displacement or (displacement, count, datatype)")
+    return given + (0, local.elements, local.datatype)[len(given) :]
+
+
 class _Request(MPI.Request):
     """A request that keeps its operation's buffers alive."""
 
@@ -156,8 +165,7 @@ def _operate(
     name: str, win: MPI.Win, buffers: list[_Data], rank: int, target: Target, op: MPI.Op | None, idx: int, *request: Any
 ) -> None:
     """Makes one of the eight notified calls. Unless told otherwise, the target's layout is the last buffer's."""
-    last = buffers[-1]
-    disp, count, datatype = target if isinstance(target, (list, tuple)) else (target, last.elements, last.datatype)
+    disp, count, datatype = _target(target, buffers[-1])
     arguments = [argument for buffer in buffers for argument in buffer.arguments()]
     arguments += _number(rank), _number(disp, ctypes.c_ssize_t), _number(count), _handle_of(datatype, MPI.Datatype)
     if "accumulate" in name.lower():
@@ -294,7 +302,7 @@ def rebind(win: MPI.Win, memory: Buffer, disp_unit: int = 1) -> None:
 
     The window keeps `memory` alive until it is rebound again or freed.
     """
-    view = _contiguous(bytearray() if memory is None else memory, writable=True)
+    view = _contiguous(memory, writable=True)
     base = ctypes.c_void_p(MPI.Get_address(view) if view.nbytes else 0)
     _call("MPIX_Win_rebind", _handle_of(win, MPI.Win), base, ctypes.c_ssize_t(view.nbytes), _number(disp_unit))
     win.Set_attr(_memory_key(), view)
