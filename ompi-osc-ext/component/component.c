@@ -84,6 +84,8 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
         ext_module_start();
     }
     *family = ext_family_of(comm);
+    if ((*family)->spans_jobs && !(*family)->created)
+        ext_peers_release_ended();
     /* Jobs can disagree about who shares their host, and then one side would wait for the other's UCX address. */
     const int error = ext_channels_start((*family)->spans_hosts || (*family)->spans_jobs || !ext_settings.shared_memory,
                                          ext_dispatch);

@@ -10,15 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+atomic_size_t ext_orphaned_runs;
 static int keyval = MPI_KEYVAL_INVALID;
 
 /* Programs use one datatype many times in a row, and the core's look-up takes a lock. */
 static _Atomic(ompi_datatype_t *) last_type;
 static ext_layout *last_layout;
 
-static int forget(MPI_Datatype type, int key, void *layout, void *state)
+static int forget(MPI_Datatype type, int key, void *attribute, void *state)
 {
+    ext_layout *layout = attribute;
+
     (void)key, (void)state;
+    atomic_fetch_add_explicit(&ext_orphaned_runs, layout->run_count, memory_order_relaxed);
+    atomic_store_explicit(&layout->orphaned, true, memory_order_relaxed);
     atomic_compare_exchange_strong(&last_type, &type, NULL);
     ext_layout_release(layout);
     return MPI_SUCCESS;
@@ -164,6 +169,8 @@ void ext_layout_release(ext_layout *layout)
 {
     if (!layout || atomic_fetch_sub_explicit(&layout->references, 1, memory_order_acq_rel) != 1)
         return;
+    if (atomic_load_explicit(&layout->orphaned, memory_order_relaxed))
+        atomic_fetch_sub_explicit(&ext_orphaned_runs, layout->run_count, memory_order_relaxed);
     free(layout->runs);
     free(layout->before);
     free(layout);

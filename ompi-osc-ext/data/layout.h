@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     atomic_uint references;
-    uint64_t serial; /* unique in this process */
+    atomic_bool orphaned; /* its datatype has been freed */
+    uint64_t serial;      /* unique in this process */
     int64_t extent;
     size_t run_count;
     ext_run *runs;
@@ -28,6 +29,9 @@ typedef struct {
     uint64_t alignment; /* the or of all strides, and of the offsets from the first run */
     uint64_t *before;   /* for each run, the bytes in those before it */
 } ext_layout;
+
+/* The runs of all orphaned layouts that something still holds. */
+extern atomic_size_t ext_orphaned_runs;
 
 void ext_layouts_start(void);
 

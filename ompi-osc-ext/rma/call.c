@@ -7,8 +7,9 @@
 #include "rma/route.h"
 
 enum {
-    MOST_OPS = 1 << 16, /* beyond these a call waits for earlier ones, which bounds memory */
-    FEW_OPS = 16,       /* unless its own target has only these: another thread's backlog is not its business */
+    MOST_OPS = 1 << 16,           /* beyond these a call waits for earlier ones, which bounds memory */
+    MOST_ORPHANED_RUNS = 1 << 19, /* the same for the freed datatypes that they hold */
+    FEW_OPS = 16, /* unless its own target has only these: another thread's backlog is not its business */
     FIRST_CONTACT_NS = 50 * 1000 * 1000
 };
 
@@ -201,6 +202,14 @@ static uint32_t ops_held(const ext_link *link)
            (work->fetches ? work->fetches_sent - work->fetches_done : 0) + work->pending;
 }
 
+/* Whether operations hold over 1/`share` of what they may. */
+static bool backlog_exceeds(unsigned share, bool with_layouts)
+{
+    return ext_op_count > MOST_OPS / share ||
+           (with_layouts &&
+            atomic_load_explicit(&ext_orphaned_runs, memory_order_relaxed) > MOST_ORPHANED_RUNS / share);
+}
+
 int ext_call_start(ext_window *window, const ext_call *call)
 {
     int error = check_epoch(window, call, ext_link_find(window, call->rank));
@@ -221,13 +230,14 @@ int ext_call_start(ext_window *window, const ext_call *call)
     }
     ext_link *link = !error && op->holds > 1 ? op->link : NULL;
     ext_peer *notified = !error && op->counter != EXT_NO_COUNTER ? op->link->peer : NULL;
+    const bool has_layout = op->layout || op->operand.layout || op->result.layout;
     ext_op_drop(op);
     if (notified && !notified->greeted)
         await_first_contact(notified);
     if (link && link->work->queue)
         ext_tick();
-    if (link && EXT_UNLIKELY(ext_op_count > MOST_OPS))
-        EXT_WAIT_UNTIL(ext_op_count <= MOST_OPS / 2 || ops_held(link) < FEW_OPS);
+    if (link && EXT_UNLIKELY(backlog_exceeds(1, has_layout)))
+        EXT_WAIT_UNTIL(!backlog_exceeds(2, has_layout) || ops_held(link) < FEW_OPS);
     return error;
 }
 

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { SPARE_PACKETS = 32, MOST_IN_FLIGHT = 16 };
+enum { SPARE_PACKETS = 32, MOST_IN_FLIGHT = 16, FEW_RUNS = 32 };
 
 /* The header of a UCX message, which has the records as its data. With lent data, the one record follows the
  * envelope in the header. UCX may reorder messages over several rails, hence the sequence number. */
@@ -34,6 +34,12 @@ struct ext_early {
     uint32_t sequence;
     size_t header_size, size;
     char bytes[];
+};
+
+/* What a peer has in one of its slots. */
+struct ext_sent_layout {
+    uint64_t serial;
+    ext_layout *large; /* held, unless it has few runs */
 };
 
 static void (*deliver)(ext_peer *from, const ext_message *message);
@@ -99,12 +105,36 @@ void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, 
     own->returned = returned;
 }
 
-uint8_t ext_channel_share_layout(ext_peer *peer, const ext_layout *layout)
+/* A layout without runs takes the place of each large one whose datatype is gone. */
+static void recall_orphans(ext_peer *peer)
+{
+    for (uint32_t slot = 0; slot < EXT_LAYOUT_SLOTS; slot++) {
+        struct ext_sent_layout *sent = &peer->layouts_sent[slot];
+        if (!sent->large || !atomic_load_explicit(&sent->large->orphaned, memory_order_relaxed))
+            continue;
+        ext_channel_append(peer, &(ext_record){.type = EXT_LAYOUT, .flags = EXT_FIRST, .value = slot},
+                           &sent->large->extent);
+        ext_layout_release(sent->large);
+        *sent = (struct ext_sent_layout){0};
+    }
+}
+
+uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout)
 {
     const uint8_t slot = layout->serial % EXT_LAYOUT_SLOTS;
     if (!peer->layouts_sent)
         peer->layouts_sent = ext_zalloc(EXT_LAYOUT_SLOTS * sizeof *peer->layouts_sent);
-    for (size_t done = 0; peer->layouts_sent[slot] != layout->serial && done < layout->run_count;) {
+    struct ext_sent_layout *sent = &peer->layouts_sent[slot];
+    if (sent->serial == layout->serial)
+        return slot;
+
+    ext_layout *large = layout->run_count > FEW_RUNS ? layout : NULL;
+    if (large)
+        recall_orphans(peer);
+    ext_layout_retain(large);
+    ext_layout_release(sent->large);
+    *sent = (struct ext_sent_layout){layout->serial, large};
+    for (size_t done = 0; done < layout->run_count;) {
         const size_t count = ext_min(layout->run_count - done, EXT_FRAGMENT_SIZE / sizeof(ext_run));
         const ext_record head = {.type = EXT_LAYOUT,
                                  .flags = (done ? 0 : EXT_FIRST) | (done + count == layout->run_count ? EXT_LAST : 0),
@@ -113,7 +143,6 @@ uint8_t ext_channel_share_layout(ext_peer *peer, const ext_layout *layout)
         memcpy(ext_channel_append(peer, &head, &layout->extent), layout->runs + done, head.data_size);
         done += count;
     }
-    peer->layouts_sent[slot] = layout->serial;
     return slot;
 }
 
@@ -139,6 +168,7 @@ static bool transmit(ext_peer *peer, packet *out)
                 ? ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope) + out->size, out->lent, out->lent_size)
                 : ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope), out->bytes, out->size);
     } else {
+        ext_peer_check_mapped(peer);
         return peer->route == EXT_ROUTE_NONE;
     }
     ext_counters.messages += peer != ext_self;
@@ -375,6 +405,8 @@ static void free_channel(ext_peer *peer)
     }
     for (int slot = 0; peer->layouts && slot < EXT_LAYOUT_SLOTS; slot++)
         ext_layout_release(peer->layouts[slot]);
+    for (int slot = 0; peer->layouts_sent && slot < EXT_LAYOUT_SLOTS; slot++)
+        ext_layout_release(peer->layouts_sent[slot].large);
     free(peer->layouts);
     free(peer->layouts_sent);
 }

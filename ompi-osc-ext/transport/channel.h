@@ -23,7 +23,7 @@ void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, 
                       ext_completion *returned);
 
 /* Makes sure that the peer has the layout, and returns its slot there. */
-uint8_t ext_channel_share_layout(ext_peer *peer, const ext_layout *layout);
+uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout);
 
 /* Flow control: operations wait while this is false. Replies and synchronisation don't. */
 static inline bool ext_channel_has_room(const ext_peer *peer)

@@ -139,18 +139,25 @@ static void read_card(ext_peer *peer, const card *theirs)
         if (theirs->shared_memory != ext_settings.shared_memory)
             ext_fatal("osc_ext_shared_memory differs between this rank and rank %u", ext_peer_rank(peer));
         peer->mapped.card = theirs->segment;
-        const int error = ext_segment_open(&peer->mapped);
-        if (error && ext_settings.shared_memory)
-            ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
-                      theirs->segment.pid, strerror(error), ext_segment_advice(error));
-        peer->segment = error ? NULL : &peer->mapped;
+        peer->unmappable = ext_segment_open(&peer->mapped);
+        peer->segment = peer->unmappable ? NULL : &peer->mapped;
     }
-    if (peer->same_host && ext_settings.shared_memory)
+    if (peer->unmappable && ext_settings.shared_memory)
+        peer->route = EXT_ROUTE_NONE;
+    else if (peer->same_host && ext_settings.shared_memory)
         choose_ring(peer);
     else if (!address_published)
         ext_fatal("Open MPI places rank %u on this host, but its host name differs. Run with "
                   "--mca osc_ext_shared_memory 0",
                   ext_peer_rank(peer));
+}
+
+/* Not at the look-up, since a process of another job may have exited by then, and may not be needed any more. */
+void ext_peer_check_mapped(const ext_peer *peer)
+{
+    if (peer->unmappable && ext_settings.shared_memory)
+        ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
+                  peer->mapped.card.pid, strerror(peer->unmappable), ext_segment_advice(peer->unmappable));
 }
 
 static void connect_ucx(ext_peer *peer, const void *address)
@@ -219,6 +226,19 @@ void ext_peer_lost(void *argument, const char *cause)
         ext_fatal("lost the connection to rank %u, which shares a window with this one: %s", ext_peer_rank(peer),
                   cause);
     peer->route = EXT_ROUTE_NONE;
+}
+
+void ext_peers_release_ended(void)
+{
+    EXT_MAP_FOREACH (slot, &peers) {
+        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
+        if (peer->links || !peer->mapped.header || !atomic_load(&peer->mapped.header->directory.closed))
+            continue;
+        ext_errands_destroy(&peer->errands);
+        ext_segment_close(&peer->mapped);
+        peer->segment = NULL;
+        peer->route = EXT_ROUTE_NONE;
+    }
 }
 
 void ext_peers_disconnect(void)

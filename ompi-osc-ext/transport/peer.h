@@ -29,6 +29,7 @@ typedef struct ext_peer {
     ext_list finding;
     ext_lookup *lookup;
     bool card_read;
+    int unmappable; /* the errno of mapping its segment */
     ext_segment mapped;
 
     /* The channel to it and from it. */
@@ -40,9 +41,9 @@ typedef struct ext_peer {
     uint64_t known_head;
     ext_errands errands;
 
-    uint64_t *layouts_sent; /* the serial of what it has in each slot */
-    ext_layout **layouts;   /* what it has put in our slots */
-    unsigned parked;        /* backlogs of its records */
+    struct ext_sent_layout *layouts_sent;
+    ext_layout **layouts; /* what it has put in our slots */
+    unsigned parked;      /* backlogs of its records */
 } ext_peer;
 
 extern ext_peer *ext_self;
@@ -53,6 +54,12 @@ void ext_peers_disconnect(void);
 void ext_peers_destroy(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
+
+/* Ends the job if the route is EXT_ROUTE_NONE because we cannot map the peer's segment. */
+void ext_peer_check_mapped(const ext_peer *peer);
+
+/* Unmaps the segments of processes that have left MPI, which would stay in /dev/shm for as long as they are mapped. */
+void ext_peers_release_ended(void);
 
 bool ext_peers_finding(void);
 /* Advances the look-ups. Returns whether any is left. */

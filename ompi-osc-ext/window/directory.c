@@ -86,29 +86,41 @@ void ext_directory_remove(ext_id id)
 
 void ext_directory_destroy(void)
 {
+    ext_header *header = ext_own_segment.header;
+    if (header) {
+        ext_spin_lock(&header->directory.lock);
+        atomic_store(&header->directory.closed, true);
+        ext_spin_unlock(&header->directory.lock);
+    }
     table = (ext_map){0};
     storage = (ext_block){0};
 }
 
-enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control)
+static enum ext_presence find_locked(ext_segment *segment, ext_id id, ext_control **control, ext_view **view)
 {
-    ext_header *header = segment->header;
-    ext_view *view = NULL;
-    ext_map theirs = {0};
+    const ext_header *header = segment->header;
+    ext_map theirs = {.capacity = header->directory.capacity};
 
-    ext_spin_lock(&header->directory.lock);
-    theirs.capacity = header->directory.capacity;
+    if (atomic_load_explicit(&header->directory.closed, memory_order_relaxed))
+        return EXT_GONE;
     if (theirs.capacity)
-        theirs.slots = ext_segment_map(segment, header->directory.slots, theirs.capacity * sizeof(ext_slot), &view);
+        theirs.slots = ext_segment_map(segment, header->directory.slots, theirs.capacity * sizeof(ext_slot), view);
     const uint64_t entry = ext_map_get(&theirs, ext_id_key(id));
-    const uint64_t created = entry ? 0 : ext_map_get(&theirs, family_key(id));
-    ext_spin_unlock(&header->directory.lock);
-
-    ext_view_release(&view);
     if (entry == FAILED)
         return EXT_FAILED;
     if (!entry)
-        return created >= id.count ? EXT_GONE : EXT_NOT_YET;
-    *control = ext_segment_map(segment, entry & ~(uint64_t)RETIRED_BIT, sizeof(ext_control), &view);
+        return ext_map_get(&theirs, family_key(id)) >= id.count ? EXT_GONE : EXT_NOT_YET;
+    *control = ext_segment_map(segment, entry & ~(uint64_t)RETIRED_BIT, sizeof(ext_control), view);
     return entry & RETIRED_BIT ? EXT_RETIRED : EXT_LIVE;
+}
+
+enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control)
+{
+    ext_view *view = NULL;
+
+    ext_spin_lock(&segment->header->directory.lock);
+    const enum ext_presence presence = find_locked(segment, id, control, &view);
+    ext_spin_unlock(&segment->header->directory.lock);
+    ext_view_release(&view);
+    return presence;
 }

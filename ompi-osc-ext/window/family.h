@@ -11,6 +11,7 @@ typedef struct {
     uint64_t created; /* failed creations and combined handles count too */
     bool spans_hosts;
     bool spans_jobs;
+    bool neighbours_sought; /* their look-ups have been started */
     int neighbour_count;
     ext_name *neighbours; /* the other members on this host */
     ext_map ranks;        /* of the names that were asked for */

@@ -12,13 +12,14 @@
 typedef struct {
     ext_list node;
     ext_id id;
-    const ext_family *family;
+    ext_family *family;
     int neighbours_done;
     ext_block control, memory, counters;
 } remains;
 
 static ext_map windows;
 static ext_list retired = EXT_LIST_EMPTY(retired);
+static size_t retired_count;
 
 static void give_blocks(remains *left)
 {
@@ -37,10 +38,9 @@ static bool has_freed(ext_peer *peer, ext_id id)
     return !peer->segment || ext_directory_find(peer->segment, id, &control) >= EXT_RETIRED;
 }
 
-/* Looks at more remains than a creation can add, so they keep up with the slowest neighbour. */
-static void reclaim(void)
+static void reclaim(size_t tries)
 {
-    for (int tries = 0; tries < 3 && !ext_list_empty(&retired); tries++) {
+    for (; tries && retired_count; tries--) {
         remains *left = EXT_CONTAINER(retired.next, remains, node);
         const ext_family *family = left->family;
         while (left->neighbours_done < family->neighbour_count &&
@@ -54,6 +54,7 @@ static void reclaim(void)
         }
         give_blocks(left);
         free(left);
+        retired_count--;
     }
 }
 
@@ -89,7 +90,7 @@ ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, c
     ext_window_next_epoch(window);
     ext_list_init(&window->busy);
     ext_list_init(&window->in_epoch);
-    reclaim();
+    reclaim(3); /* more than a creation can add, so that it keeps up with the slowest neighbour */
     return window;
 }
 
@@ -111,9 +112,14 @@ size_t ext_window_alignment(const ext_window *window)
 int ext_window_allocate(ext_window *window, size_t size)
 {
     const bool in_segment = ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED;
+    const enum ext_source source = in_segment ? EXT_FROM_SEGMENT : EXT_FROM_UCX;
     const size_t alignment = ext_window_alignment(window);
-    const int error =
-        size ? ext_pool_take(in_segment ? EXT_FROM_SEGMENT : EXT_FROM_UCX, size, alignment, true, &window->memory) : 0;
+
+    int error = size ? ext_pool_take(source, size, alignment, true, &window->memory) : 0;
+    if (error && retired_count) {
+        reclaim(retired_count);
+        error = ext_pool_take(source, size, alignment, true, &window->memory);
+    }
     if (error)
         return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes %s for a window: %s", size,
                          ext_settings.shared_memory ? "of /dev/shm" : "of memory", strerror(error));
@@ -205,6 +211,19 @@ bool ext_window_was_created(ext_id id)
     return family && family->created >= id.count;
 }
 
+static void retire(const remains *left)
+{
+    remains *kept = memcpy(ext_alloc(sizeof *left), left, sizeof *left);
+    ext_family *family = left->family;
+
+    ext_directory_retire(left->id);
+    ext_list_add(&retired, &kept->node);
+    retired_count++;
+    for (int i = 0; !family->neighbours_sought && i < family->neighbour_count; i++)
+        ext_peer_named(family->neighbours[i]); /* all at once, or each creation would get past only one */
+    family->neighbours_sought = true;
+}
+
 void ext_window_destroy(ext_window *window, bool peers_done)
 {
     remains left = {.id = window->id,
@@ -214,13 +233,10 @@ void ext_window_destroy(ext_window *window, bool peers_done)
                     .counters = window->counters};
 
     ext_map_erase(&windows, ext_id_key(window->id));
-    if (peers_done || !window->family->neighbour_count) {
+    if (peers_done || !window->family->neighbour_count)
         give_blocks(&left);
-    } else {
-        remains *kept = memcpy(ext_alloc(sizeof left), &left, sizeof left);
-        ext_directory_retire(window->id);
-        ext_list_add(&retired, &kept->node);
-    }
+    else
+        retire(&left);
     ext_regions_destroy(window->regions);
     ext_ucx_deregister(window->registration);
     ext_mirrors_destroy(window->mirrors);
@@ -233,6 +249,7 @@ void ext_windows_stop(void)
     EXT_LIST_FOREACH (node, &retired)
         free(EXT_CONTAINER(node, remains, node));
     ext_list_init(&retired);
+    retired_count = 0;
     ext_map_clear(&windows);
     ext_directory_destroy();
     ext_pool_destroy();

@@ -321,4 +321,5 @@ void ext_errands_destroy(ext_errands *batch)
 {
     free(batch->bytes);
     free(batch->results);
+    *batch = (ext_errands){0};
 }

@@ -45,6 +45,7 @@ typedef struct {
     EXT_APART struct {
         ext_spin lock;
         uint64_t slots, capacity;
+        atomic_bool closed; /* set under the lock: the owner is ending, and no more of its segment can be mapped */
     } directory;
     ext_ring ring;
     ext_mailbox mailboxes[EXT_MAILBOXES];
