@@ -12,47 +12,48 @@ check_PROGRAMS = \
     cases/poll_memory_of_two_windows cases/poll_with_win_sync cases/proc_null_and_zero_count \
     cases/pscw_empty_and_self_groups cases/shared_query_with_empty_segments cases/thousands_of_windows \
     cases/threads_share_one_window cases/windows_on_sibling_communicators \
-    combine/epochs combine/handles combine/lock_order combine/message_counts combine/misuse combine/random_epochs \
-    combine/lock_order_shared combine/through_members \
+    combine/epochs combine/handles combine/lock_order combine/lock_order_shared combine/message_counts combine/misuse \
+    combine/random_epochs combine/shared_under_created combine/through_members \
     docs/manual \
     dynamic/adjacent_regions dynamic/attach_in_epoch dynamic/many_regions \
     errors/atomic_arguments errors/attach errors/conflicting_epochs errors/no_epoch errors/range errors/without_ext \
-    faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped faults/no_ucx \
-    faults/one_rank_fails faults/other_user faults/proc_refused faults/rank_killed faults/shm_full \
-    faults/no_locks_differs faults/ranks_disagree faults/shm_unusable \
-    info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/eager_exchange \
-    info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomics info/unordered \
-    info/atomics_at_target_only info/ucx_atomic_ops info/warnings \
-    load/beside_pml_ucx load/communicators load/cycles load/live_windows load/many_ranks load/over_2gib \
-    load/slow_target load/spawned \
-    notify/before_creation notify/counters notify/flush_notify notify/from_cxx notify/misuse notify/one_message \
-    notify/count_after_free notify/first_contact notify/operations notify/ordering_stress notify/threshold \
+    faults/cma_refused faults/descriptors faults/leaked_in_epoch faults/link faults/memory_capped \
+    faults/no_locks_differs faults/no_ucx faults/one_rank_fails faults/other_user faults/proc_refused \
+    faults/rank_killed faults/ranks_disagree faults/shm_full faults/shm_unusable \
+    info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/atomics_at_target_only \
+    info/eager_exchange info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomic_ops \
+    info/ucx_atomics info/unordered info/warnings \
+    load/beside_pml_ucx load/children_exit load/communicators load/cycles load/live_windows load/local_frees \
+    load/many_ranks load/over_2gib load/short_lived_types load/slow_target load/spawned \
+    notify/before_creation notify/count_after_free notify/counters notify/first_contact notify/flush_notify \
+    notify/from_cxx notify/misuse notify/one_message notify/operations notify/ordering_stress notify/threshold \
     progress/idle progress/off progress/thread_levels \
-    rebind/epochs rebind/misuse rebind/origin_ahead rebind/what_stays \
+    rebind/epochs rebind/lock_before_target rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
     rma/pair_types rma/requests rma/sizes \
     scale/sync_messages scale/window_bytes scale/window_bytes_64 \
-    separate/locked_counter separate/neighbouring_bytes separate/rma_and_stores separate/visibility \
-    sync/lock_order sync/results_before_leaving \
-    sync/fence sync/flushes sync/lock_protects_loads sync/locks sync/progress sync/pscw sync/transitions \
-    threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
-    threads/backlog threads/starvation \
-    verbs/paths \
+    separate/get_into_window separate/locked_counter separate/neighbouring_bytes separate/rma_and_stores \
+    separate/visibility \
+    sync/fence sync/flushes sync/lock_order sync/lock_protects_loads sync/locks sync/progress sync/pscw \
+    sync/results_before_leaving sync/transitions sync/unlock_all_keeps_own_lock \
+    threads/backlog threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
+    threads/starvation \
     tools-tests/info_command tools-tests/messages \
+    verbs/paths \
     versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
     versions/session_threads versions/sessions versions/sessions_again \
-    window/access_before_creation window/asynchronous_start window/beyond_4gib window/busy_target \
-    window/communicators window/message_before_creation \
+    window/access_before_creation window/asynchronous_start window/beyond_4gib window/busy_target window/communicators \
     window/creation_is_silent window/disp_units window/empty_parts window/first_contact window/flavors \
-    window/free_synchronises window/killed_job window/late_rank window/left_at_finalize window/no_locks_free \
-    window/paths window/progress_thread window/selection window/shared_query window/window_per_step
+    window/free_synchronises window/killed_job window/late_rank window/left_at_finalize window/message_before_creation \
+    window/no_locks_free window/paths window/progress_thread window/selection window/shared_query \
+    window/window_per_step
 
 noinst_HEADERS = \
     check.h fixture.h pvars.h \
     combine/members.h \
     faults/faults.h \
     info/atomics.h \
-    load/all_to_all.h load/usage.h \
+    load/all_to_all.h load/spawn.h load/usage.h \
     rma/layouts.h rma/predefined.h \
     separate/separate.h \
     threads/team.h \
@@ -60,17 +61,19 @@ noinst_HEADERS = \
     window/outside_mpi.h
 
 EXTRA_DIST = \
-    run packages tools clients fuzz verbs/init verbs/paths.sh verbs/run \
+    clients fuzz packages run tools \
     docs/manual.sh \
     errors/without_ext.sh \
     faults/cma_refused.sh faults/descriptors.sh faults/jobs.sh faults/leaked_in_epoch.sh faults/link.sh \
-    faults/memory_capped.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages faults/proc_refused.sh \
-    faults/rank_killed.sh faults/shm_full.sh faults/shm_unusable.sh faults/spoil-link \
-    faults/no_locks_differs.sh faults/ranks_disagree.sh \
+    faults/memory_capped.sh faults/no_locks_differs.sh faults/no_ucx.sh faults/one_rank_fails.sh faults/packages \
+    faults/proc_refused.sh faults/rank_killed.sh faults/ranks_disagree.sh faults/shm_full.sh faults/shm_unusable.sh \
+    faults/spoil-link \
     info/warnings.sh \
     notify/from_cxx.sh \
     progress/thread_levels.sh \
-    tools-tests/info_command.sh tools-tests/messages.sh versions/other_open_mpi.sh \
+    tools-tests/info_command.sh tools-tests/messages.sh \
+    verbs/init verbs/paths.sh verbs/run \
+    versions/other_open_mpi.sh \
     window/killed_job.sh window/selection.sh
 
 .PHONY: programs

@@ -55,7 +55,7 @@ static enum outcome take_lock(ext_window *window, const ext_peer *origin, const 
     const ext_lock_body *body = &message->body.lock;
     const backlog *before = body->after ? find_backlog(body->after, origin) : NULL;
 
-    if (!ext_reached((uint32_t)window->fences, body->gate.fences))
+    if (!has_reached(window, body->gate))
         return EARLY;
     if ((before && before->locks) ||
         !ext_rwlock_try(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE, attempt))

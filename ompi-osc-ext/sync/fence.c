@@ -80,13 +80,12 @@ int ext_fence(ext_window *set, int assertion)
     int error = check(set);
     if (error)
         return error;
-    EXT_SET_FOREACH (member, set) {
-        ext_window_publish(member, EXT_ALL_PARTS);
+    EXT_SET_FOREACH (member, set)
         if (!error && assertion & MPI_MODE_NOPRECEDE && member->access == EXT_IN_FENCE)
             error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE");
-    }
     ext_links_init(&links);
     ext_links_add_busy(&links, set);
+    ext_set_publish_with_results(set, &links);
     if (local) {
         ext_links_flush(&links, true);
         ext_links_init(&links);
@@ -109,7 +108,7 @@ int ext_fence(ext_window *set, int assertion)
     const int failed = ext_links_retire(&links);
     error = error ? error : failed;
     EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->flavor == MPI_WIN_FLAVOR_SHARED ? local : gated && member->loads_others))
+        if (EXT_UNLIKELY(gated && (member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED)))
             await_loadable(member);
         ext_window_refresh(member, EXT_ALL_PARTS);
         error = error ? error : ext_check_usable(member, "MPI_Win_fence");

@@ -132,9 +132,12 @@ static void release(ext_link *link)
     }
 }
 
-static void leave_epoch(ext_link *link)
+static void unlock_link(ext_link *link)
 {
     ext_window *window = link->window;
+
+    release(link);
+    ext_link_push(link, true);
     link->epoch = 0;
     ext_list_remove(&link->in_epoch);
     if (window->access == EXT_IN_LOCK && ext_list_empty(&window->in_epoch))
@@ -142,9 +145,12 @@ static void leave_epoch(ext_link *link)
 }
 
 /* A lock in shared memory is released after the operations are complete. One on another host is released by a record
- * behind them, which needs no answer if they were flushed already. */
+ * behind them, which needs no answer if they were flushed already. The origin's buffers may lie in memory that it can
+ * load and store, so the locks of such memory stay for as long as any buffer is in use. */
 static int unlock_links(ext_links *links)
 {
+    bool buffers_in_use = false;
+
     ext_links_await_start(links, true);
     for (size_t i = 0; i < links->count; i++)
         ext_link_push(links->at[i], links->at[i]->control);
@@ -153,18 +159,20 @@ static int unlock_links(ext_links *links)
             ext_link_await_end(links->at[i], true);
         else
             ext_link_await_unordered(links->at[i]);
+        buffers_in_use |= links->at[i]->work->fetches || links->at[i]->work->pending;
     }
-    for (size_t i = 0; i < links->count; i++) {
-        release(links->at[i]);
-        ext_link_push(links->at[i], true);
-        leave_epoch(links->at[i]);
-    }
+    for (size_t i = 0; i < links->count; i++)
+        if (!buffers_in_use || !ext_link_loadable(links->at[i]))
+            unlock_link(links->at[i]);
     ext_channels_send();
     for (size_t i = 0; i < links->count; i++) {
         ext_link_await_end(links->at[i], true);
         if (!links->at[i]->control)
             ext_channel_drain(links->at[i]->peer);
     }
+    for (size_t i = 0; buffers_in_use && i < links->count; i++)
+        if (ext_link_loadable(links->at[i]))
+            unlock_link(links->at[i]);
     ext_tick();
     return ext_links_retire(links);
 }
@@ -187,9 +195,12 @@ int ext_unlock(ext_window *set, int rank)
         ext_links_add(&links, link);
     }
     set->empty_locks -= !links.count && set->empty_locks;
-    for (size_t i = 0; i < links.count; i++)
-        if (links.at[i]->window->mirrors)
+    for (size_t i = 0; i < links.count; i++) {
+        if (links.at[i]->window->mirrors) {
+            ext_links_await_results(&links);
             reconcile(links.at[i], ext_mirror_publish);
+        }
+    }
     return unlock_links(&links);
 }
 
@@ -230,13 +241,12 @@ int ext_unlock_all(ext_window *set)
     EXT_SET_FOREACH (member, set)
         if (member->access != EXT_IN_LOCK_ALL)
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock_all: no epoch of MPI_Win_lock_all is open");
-    EXT_SET_FOREACH (member, set) {
-        ext_window_publish(member, EXT_ALL_PARTS);
+    EXT_SET_FOREACH (member, set)
         member->locked_with = NULL;
-    }
-    atomic_thread_fence(memory_order_seq_cst);
     ext_links_init(&links);
     ext_links_add_in_epoch(&links, set);
+    ext_set_publish_with_results(set, &links);
+    atomic_thread_fence(memory_order_seq_cst);
     const int error = unlock_links(&links);
     EXT_SET_FOREACH (member, set)
         member->access = EXT_NO_EPOCH;

@@ -123,7 +123,7 @@ int ext_links_retire(ext_links *links)
     return error;
 }
 
-int ext_links_flush(ext_links *links, bool remote)
+static void complete(const ext_links *links, bool remote)
 {
     ext_links_await_start(links, remote);
     for (size_t i = 0; i < links->count; i++) {
@@ -138,5 +138,25 @@ int ext_links_flush(ext_links *links, bool remote)
             ext_channel_send(links->at[i]->peer);
     for (size_t i = 0; i < links->count; i++)
         ext_link_await_end(links->at[i], remote);
+}
+
+int ext_links_flush(ext_links *links, bool remote)
+{
+    complete(links, remote);
     return ext_links_retire(links);
+}
+
+void ext_links_await_results(const ext_links *links)
+{
+    complete(links, false);
+}
+
+void ext_set_publish_with_results(ext_window *set, const ext_links *links)
+{
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(member->mirrors)) {
+            ext_links_await_results(links);
+            ext_window_publish(member, EXT_ALL_PARTS);
+        }
+    }
 }

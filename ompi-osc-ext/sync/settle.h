@@ -45,6 +45,10 @@ int ext_links_retire(ext_links *links);
 /* All the steps: completes the operations at the origin or, if `remote`, at the target too. */
 int ext_links_flush(ext_links *links, bool remote);
 
+/* For the separate model. A result may be bound for a private copy, and the call that completes it must publish it. */
+void ext_links_await_results(const ext_links *links);
+void ext_set_publish_with_results(ext_window *set, const ext_links *links);
+
 /* For the end of an active epoch, whose closing record stands in for the ASK. */
 static inline void ext_link_end_epoch(ext_link *link)
 {

@@ -130,6 +130,7 @@ bool ext_link_place(ext_link *link)
     if (peer == ext_self) {
         link->control = ext_window_control(window);
     } else if (peer->route == EXT_ROUTE_NONE) {
+        ext_peer_check_mapped(peer);
         if (peer->endpoint)
             ext_fatal("rank %u, which shares a window with this one, has exited", ext_peer_rank(peer));
         return false; /* it has no segment, so its creation failed; its BROKEN will end the wait */
@@ -329,6 +330,12 @@ static void send_lock(ext_link *link)
     ext_link_work(link)->unconfirmed = true;
 }
 
+/* Held any earlier, the lock would keep out the accesses that the target's fence or rebind is waiting for. */
+static bool may_take_lock(ext_link *link)
+{
+    return ext_link_passed(link) && ext_link_describe(link);
+}
+
 static bool take_lock(ext_link *link)
 {
     if (!ext_link_place(link) || predecessor_waits(link))
@@ -337,7 +344,7 @@ static bool take_lock(ext_link *link)
         send_lock(link);
     else if (link->control == &vanished)
         link->lock = EXT_LOCK_ASSERTED;
-    else if (ext_link_passed(link) &&
+    else if (may_take_lock(link) &&
              ext_rwlock_try(&link->control->lock, link->exclusive, &ext_link_work(link)->attempt))
         link->lock = EXT_LOCK_HELD;
     return link->lock != EXT_LOCK_WANTED;
@@ -351,7 +358,7 @@ void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext
     link->exclusive = exclusive;
     if (asserted)
         return;
-    if (!after && ext_link_place(link) && link->control && link->control != &vanished && ext_link_passed(link) &&
+    if (!after && ext_link_place(link) && link->control && link->control != &vanished && may_take_lock(link) &&
         ext_rwlock_try_now(&link->control->lock, exclusive)) {
         link->lock = EXT_LOCK_HELD;
         return;
