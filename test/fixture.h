@@ -93,16 +93,27 @@ static inline void set_hints(MPI_Win win, const char *hints)
     MPI_Info_free(&info);
 }
 
+/* Whether the info has the key. MPI 4 has replaced the call. */
+static inline bool read_info(MPI_Info info, const char *key, char value[MPI_MAX_INFO_VAL + 1])
+{
+    int found;
+#if OMPI_MAJOR_VERSION >= 5
+    MPI_Info_get_string(info, key, &(int){MPI_MAX_INFO_VAL + 1}, value, &found);
+#else
+    MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &found);
+#endif
+    return found;
+}
+
 #define CHECK_HINT(win, key, want) check_hint(win, key, want, __FILE__, __LINE__)
 
 static inline void check_hint(MPI_Win win, const char *key, const char *want, const char *file, int line)
 {
     char value[MPI_MAX_INFO_VAL + 1] = "(missing)";
     MPI_Info info;
-    int found;
 
     MPI_Win_get_info(win, &info);
-    MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &found);
+    const bool found = read_info(info, key, value);
     MPI_Info_free(&info);
     if (found && strcmp(value, want) == 0)
         return;

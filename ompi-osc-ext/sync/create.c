@@ -34,7 +34,8 @@ static int check_creation(const ext_window *window, const ext_creation *creation
     const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
 
     if (creation->disp_unit <= 0 || creation->disp_unit > UINT32_MAX)
-        return EXT_ERROR(MPI_ERR_DISP, "cannot create a window with disp_unit %td", creation->disp_unit);
+        return EXT_ERROR(MPI_ERR_DISP, "cannot create a window with disp_unit %td: it must be from 1 to 2^32 - 1",
+                         creation->disp_unit);
     if (creation->size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_SIZE, "rank %d gives a window memory, though osc_ext_only_rank is %u", window->rank,
                          only_rank);

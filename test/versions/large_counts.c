@@ -43,7 +43,7 @@ static void large_count(void)
 
 static void large_unit(void)
 {
-    const MPI_Aint unit = ((MPI_Aint)1 << 32) + 8;
+    const MPI_Aint unit = ((MPI_Aint)1 << 32) - 8;
     const int64_t value = stamp(rank, 1, 0);
     int64_t *words = zeroed(unit + WORDS(1), 1); /* untouched, so it takes no memory */
     MPI_Aint size, queried;
@@ -64,9 +64,20 @@ static void large_unit(void)
     MPI_Win_free(&win);
 }
 
+static void unit_past_the_limit(void)
+{
+    void *base;
+    MPI_Win win;
+
+    record_comm_errors(MPI_COMM_WORLD);
+    CHECK_FAILS(MPI_Win_allocate_shared_c(WORDS(1), (MPI_Aint)1 << 32, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
+                MPI_ERR_DISP);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
+    unit_past_the_limit();
     large_unit();
     large_count();
     return finish();

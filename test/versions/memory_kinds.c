@@ -6,15 +6,13 @@ int main(int argc, char **argv)
 {
     char kinds[MPI_MAX_INFO_VAL + 1];
     MPI_Info info;
-    int found;
 
     start(&argc, &argv);
     if (OMPI_MAJOR_VERSION < 6)
         return skip("kinds of memory need Open MPI 6.0");
     MPI_Comm_get_info(MPI_COMM_WORLD, &info);
-    MPI_Info_get(info, "mpi_memory_alloc_kinds", MPI_MAX_INFO_VAL, kinds, &found);
+    CHECK(read_info(info, "mpi_memory_alloc_kinds", kinds));
     MPI_Info_free(&info);
-    CHECK(found);
 
     struct window plain = make_window(CREATED, WORDS(1), "");
     struct window asserted = make_window(CREATED, WORDS(1), "mpi_assert_memory_alloc_kinds=system");
