@@ -210,6 +210,14 @@ static bool backlog_exceeds(unsigned share, bool with_layouts)
             atomic_load_explicit(&ext_orphaned_runs, memory_order_relaxed) > MOST_ORPHANED_RUNS / share);
 }
 
+static void shorten_backlog(const ext_link *link, bool with_layouts)
+{
+    if (with_layouts)
+        ext_channels_recall_orphans(); /* what is left, operations hold */
+    if (backlog_exceeds(1, with_layouts))
+        EXT_WAIT_UNTIL(!backlog_exceeds(2, with_layouts) || ops_held(link) < FEW_OPS);
+}
+
 int ext_call_start(ext_window *window, const ext_call *call)
 {
     int error = check_epoch(window, call, ext_link_find(window, call->rank));
@@ -237,7 +245,7 @@ int ext_call_start(ext_window *window, const ext_call *call)
     if (link && link->work->queue)
         ext_tick();
     if (link && EXT_UNLIKELY(backlog_exceeds(1, has_layout)))
-        EXT_WAIT_UNTIL(!backlog_exceeds(2, has_layout) || ops_held(link) < FEW_OPS);
+        shorten_backlog(link, has_layout);
     return error;
 }
 

@@ -238,7 +238,7 @@ int ext_op_submit(ext_op *op)
 
 void ext_link_advance(ext_link *link)
 {
-    if (link->lock == EXT_LOCK_WANTED && !ext_link_open(link))
+    if (link->lock == EXT_LOCK_WANTED && !ext_link_take_lock(link, link->work->queue))
         return;
     while (link->work->queue) {
         ext_op *op = ext_ops_first(link->work->queue, EXT_IN_QUEUE);

@@ -4,14 +4,14 @@
 #include "base/report.h"
 #include "rma/route.h"
 
-/* From then on, others may signal a window that this rank has freed without them. */
-static bool any_broken;
+/* The keys of all that broke. Others may signal them after this rank has freed them, and will hear why. */
+static ext_map broken_windows;
 
 void ext_tell_broken(ext_id id, ompi_group_t *group, enum ext_breakage cause)
 {
     const ext_record head = {.type = EXT_BROKEN, .rank = group->grp_my_rank, .value = cause, .window = id};
 
-    any_broken = true;
+    ext_map_set(&broken_windows, ext_id_key(id), cause);
     for (int rank = 0; rank < group->grp_proc_count; rank++)
         if (rank != group->grp_my_rank)
             ext_channel_append(ext_peer_named(ext_group_name(group, rank)), &head, NULL);
@@ -23,7 +23,7 @@ static void break_here(ext_window *window, enum ext_breakage cause)
     if (cause != EXT_CREATION_FAILED)
         ext_warn("a window is unusable, because %s", ext_breakage_text(cause));
     window->broken = (uint8_t)cause;
-    any_broken = true;
+    ext_map_set(&broken_windows, ext_id_key(window->id), cause);
     ext_links_visit(window, ext_link_abandon);
 }
 
@@ -56,9 +56,14 @@ void ext_refuse_signal(ext_peer *from, const ext_message *signal)
                               .value = EXT_CALLS_DIFFER,
                               .window = signal->head.window};
 
-    if (any_broken)
+    if (ext_map_get(&broken_windows, ext_id_key(signal->head.window)))
         return;
     if (signal->head.call == EXT_FOR_FREE)
         ext_no_locks_differs(from);
     ext_channel_append(from, &reply, NULL);
+}
+
+void ext_breakages_stop(void)
+{
+    ext_map_clear(&broken_windows);
 }

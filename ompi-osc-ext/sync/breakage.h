@@ -19,4 +19,6 @@ void ext_refuse_signal(ext_peer *from, const ext_message *signal);
 /* Ends the job. Were the window only broken, a rank would leave its free while others may still access its memory. */
 _Noreturn void ext_no_locks_differs(const ext_peer *from);
 
+void ext_breakages_stop(void);
+
 #endif

@@ -234,6 +234,8 @@ void ext_window_free(ext_window *window)
     if (synchronises) {
         ext_counters.lockless_frees += !window->ever_locked;
         ext_barrier(window, EXT_FOR_FREE, 0, EXT_NO_CARGO, NULL);
+    } else if (window->signal_call[window->signal_parity]) {
+        ext_window_break(window, EXT_CALLS_DIFFER);
     }
     EXT_WAIT_UNTIL(!has_transfers(window));
     destroy(window, !window->broken && (synchronises || !loadable));

@@ -55,7 +55,8 @@ static enum outcome take_lock(ext_window *window, const ext_peer *origin, const 
     const ext_lock_body *body = &message->body.lock;
     const backlog *before = body->after ? find_backlog(body->after, origin) : NULL;
 
-    if (!has_reached(window, body->gate))
+    if (message->head.flags & EXT_AWAITS_VERSION ? !has_reached(window, body->gate)
+                                                 : !ext_reached((uint32_t)window->fences, body->gate.fences))
         return EARLY;
     if ((before && before->locks) ||
         !ext_rwlock_try(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE, attempt))
@@ -288,4 +289,5 @@ void ext_dispatch_stop(void)
     }
     ext_map_clear(&by_origin);
     ext_map_clear(&by_window);
+    ext_breakages_stop();
 }

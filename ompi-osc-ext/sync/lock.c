@@ -17,6 +17,7 @@ unsigned ext_ungranted_locks;
 
 static void await_grant(ext_link *link)
 {
+    ext_link_wake_lock(link);
     EXT_WAIT_UNTIL(link->lock != EXT_LOCK_WANTED);
     ext_link_seek_grant(link);
     EXT_WAIT_UNTIL(link->lock != EXT_LOCK_SENT);
@@ -80,6 +81,7 @@ static int check_lock(const ext_window *window, int rank)
 
 int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
 {
+    enum ext_lock_mode mode = assertion & MPI_MODE_NOCHECK ? EXT_SEEK_NEVER : EXT_SEEK_NOW;
     ext_links links;
     ext_link *previous = NULL;
 
@@ -96,10 +98,12 @@ int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
         ext_link *link = ext_link_to(member, target);
         member->access = EXT_IN_LOCK;
         member->ever_locked = true;
-        ext_link_want_lock(link, exclusive, assertion & MPI_MODE_NOCHECK, previous);
         ext_links_add(&links, link);
-        previous = link;
+        if (mode == EXT_SEEK_NOW && ext_link_behind(link))
+            mode = EXT_SEEK_LATER;
     }
+    for (size_t i = 0; i < links.count; previous = links.at[i++])
+        ext_link_want_lock(links.at[i], exclusive, mode, previous);
     for (size_t i = 0; i < links.count; i++) {
         if (ext_link_loadable(links.at[i]))
             await_grant(links.at[i]);

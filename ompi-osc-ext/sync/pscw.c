@@ -175,6 +175,7 @@ int ext_complete(ext_window *set)
         ext_list_remove(&link->in_epoch);
     }
     EXT_SET_FOREACH (member, set) {
+        ext_window_publish(member, EXT_ALL_PARTS); /* the results that have come since */
         member->access = EXT_NO_EPOCH;
         ext_window_next_epoch(member);
     }

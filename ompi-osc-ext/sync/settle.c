@@ -64,9 +64,13 @@ void ext_links_await_start(const ext_links *links, bool with_lock)
         if (!ext_listed(&link->work->stalled))
             continue;
         ext_link_advance(link);
-        EXT_WAIT_UNTIL((!link->work->queue || ext_reached(link->work->started, mark)) &&
-                       !(with_lock && link->lock == EXT_LOCK_WANTED));
+        EXT_WAIT_UNTIL(!link->work->queue || ext_reached(link->work->started, mark));
     }
+    /* Only now, since the operations may have waited for a rebind that a dormant lock would have kept back. */
+    for (size_t i = 0; with_lock && i < links->count; i++)
+        ext_link_wake_lock(links->at[i]);
+    for (size_t i = 0; with_lock && i < links->count; i++)
+        EXT_WAIT_UNTIL(links->at[i]->lock != EXT_LOCK_WANTED);
 }
 
 void ext_link_push(ext_link *link, bool ask)

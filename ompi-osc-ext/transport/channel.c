@@ -108,7 +108,7 @@ void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, 
 /* A layout without runs takes the place of each large one whose datatype is gone. */
 static void recall_orphans(ext_peer *peer)
 {
-    for (uint32_t slot = 0; slot < EXT_LAYOUT_SLOTS; slot++) {
+    for (uint32_t slot = 0; peer->layouts_sent && slot < EXT_LAYOUT_SLOTS; slot++) {
         struct ext_sent_layout *sent = &peer->layouts_sent[slot];
         if (!sent->large || !atomic_load_explicit(&sent->large->orphaned, memory_order_relaxed))
             continue;
@@ -117,6 +117,11 @@ static void recall_orphans(ext_peer *peer)
         ext_layout_release(sent->large);
         *sent = (struct ext_sent_layout){0};
     }
+}
+
+void ext_channels_recall_orphans(void)
+{
+    ext_peers_visit(recall_orphans);
 }
 
 uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout)
@@ -168,7 +173,7 @@ static bool transmit(ext_peer *peer, packet *out)
                 ? ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope) + out->size, out->lent, out->lent_size)
                 : ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope), out->bytes, out->size);
     } else {
-        ext_peer_check_mapped(peer);
+        ext_peer_check_reachable(peer);
         return peer->route == EXT_ROUTE_NONE;
     }
     ext_counters.messages += peer != ext_self;
@@ -414,7 +419,8 @@ static void free_channel(ext_peer *peer)
 void ext_channels_stop(void)
 {
     ext_ucx_stop();
-    ext_peers_destroy(free_channel);
+    ext_peers_visit(free_channel);
+    ext_peers_destroy();
     ext_segment_destroy();
     free_packets(spares);
     spares = NULL;

@@ -25,6 +25,9 @@ void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, 
 /* Makes sure that the peer has the layout, and returns its slot there. */
 uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout);
 
+/* Lets go, here and at the peers, of the large layouts whose datatypes are freed. */
+void ext_channels_recall_orphans(void);
+
 /* Flow control: operations wait while this is false. Replies and synchronisation don't. */
 static inline bool ext_channel_has_room(const ext_peer *peer)
 {

@@ -5,6 +5,8 @@
 #include "base/settings.h"
 #include "transport/shm/cma.h"
 
+#include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -115,6 +117,25 @@ ext_peer *ext_peer_named(ext_name name)
     return EXT_LIKELY(peer) ? peer : start_finding(name);
 }
 
+/* A process of another job may have exited before its look-up ends, so the job goes on unless it is needed. */
+EXT_PRINTF(2) static void give_up(ext_peer *peer, const char *format, ...)
+{
+    enum { ROOM = 400 };
+    va_list arguments;
+
+    peer->route = EXT_ROUTE_NONE;
+    peer->obstacle = ext_alloc(ROOM);
+    va_start(arguments, format);
+    (void)vsnprintf(peer->obstacle, ROOM, format, arguments);
+    va_end(arguments);
+}
+
+void ext_peer_check_reachable(const ext_peer *peer)
+{
+    if (peer->obstacle)
+        ext_fatal("%s", peer->obstacle);
+}
+
 static void choose_ring(ext_peer *peer)
 {
     const int refused = ext_settings.cma ? ext_cma_probe(peer->segment) : 0;
@@ -139,12 +160,17 @@ static void read_card(ext_peer *peer, const card *theirs)
         if (theirs->shared_memory != ext_settings.shared_memory)
             ext_fatal("osc_ext_shared_memory differs between this rank and rank %u", ext_peer_rank(peer));
         peer->mapped.card = theirs->segment;
-        peer->unmappable = ext_segment_open(&peer->mapped);
-        peer->segment = peer->unmappable ? NULL : &peer->mapped;
+        const int error = ext_segment_open(&peer->mapped);
+        peer->segment = error ? NULL : &peer->mapped;
+        if (error && ext_settings.shared_memory) {
+            give_up(peer, "cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
+                    theirs->segment.pid, strerror(error), ext_segment_advice(error));
+            if (error != ENOENT && error != ESRCH) /* it is alive, and may load from our memory */
+                ext_peer_check_reachable(peer);
+            return;
+        }
     }
-    if (peer->unmappable && ext_settings.shared_memory)
-        peer->route = EXT_ROUTE_NONE;
-    else if (peer->same_host && ext_settings.shared_memory)
+    if (peer->same_host && ext_settings.shared_memory)
         choose_ring(peer);
     else if (!address_published)
         ext_fatal("Open MPI places rank %u on this host, but its host name differs. Run with "
@@ -152,26 +178,20 @@ static void read_card(ext_peer *peer, const card *theirs)
                   ext_peer_rank(peer));
 }
 
-/* Not at the look-up, since a process of another job may have exited by then, and may not be needed any more. */
-void ext_peer_check_mapped(const ext_peer *peer)
-{
-    if (peer->unmappable && ext_settings.shared_memory)
-        ext_fatal("cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
-                  peer->mapped.card.pid, strerror(peer->unmappable), ext_segment_advice(peer->unmappable));
-}
-
-static void connect_ucx(ext_peer *peer, const void *address)
+static bool connect_ucx(ext_peer *peer, const void *address)
 {
     const char *cause;
     peer->endpoint = ext_ucx_connect(address, peer->same_host, peer, &cause);
     if (!peer->endpoint)
-        ext_fatal("UCX cannot reach rank %u: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`",
-                  ext_peer_rank(peer), cause);
+        give_up(peer, "UCX cannot reach rank %u: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`",
+                ext_peer_rank(peer), cause);
+    return peer->endpoint;
 }
 
 static void choose_ucx(ext_peer *peer, const void *address)
 {
-    connect_ucx(peer, address);
+    if (!connect_ucx(peer, address))
+        return;
     peer->route = EXT_ROUTE_UCX;
     ext_verbose(1, "rank %u is reached through UCX, because %s: active messages%s", ext_peer_rank(peer),
                 peer->same_host ? "osc_ext_shared_memory is 0" : "it is on another host",
@@ -184,8 +204,8 @@ static void choose_ucx(ext_peer *peer, const void *address)
 void ext_peer_connect_self(void)
 {
     size_t size;
-    if (!ext_self->endpoint)
-        connect_ucx(ext_self, ext_ucx_address(&size));
+    if (!ext_self->endpoint && !connect_ucx(ext_self, ext_ucx_address(&size)))
+        ext_peer_check_reachable(ext_self);
 }
 
 static void advance(ext_peer *peer)
@@ -228,39 +248,51 @@ void ext_peer_lost(void *argument, const char *cause)
     peer->route = EXT_ROUTE_NONE;
 }
 
+void ext_peers_visit(void (*each)(ext_peer *peer))
+{
+    EXT_MAP_FOREACH (slot, &peers)
+        each((ext_peer *)(uintptr_t)slot->value);
+}
+
+static void release_if_ended(ext_peer *peer)
+{
+    if (peer->links || !peer->mapped.header || !atomic_load(&peer->mapped.header->directory.closed))
+        return;
+    ext_errands_destroy(&peer->errands);
+    ext_segment_close(&peer->mapped);
+    peer->segment = NULL;
+    peer->route = EXT_ROUTE_NONE;
+}
+
 void ext_peers_release_ended(void)
 {
-    EXT_MAP_FOREACH (slot, &peers) {
-        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
-        if (peer->links || !peer->mapped.header || !atomic_load(&peer->mapped.header->directory.closed))
-            continue;
-        ext_errands_destroy(&peer->errands);
-        ext_segment_close(&peer->mapped);
-        peer->segment = NULL;
-        peer->route = EXT_ROUTE_NONE;
-    }
+    ext_peers_visit(release_if_ended);
+}
+
+static void disconnect(ext_peer *peer)
+{
+    if (peer->endpoint)
+        ext_ucx_disconnect(peer->endpoint);
+    peer->endpoint = NULL;
 }
 
 void ext_peers_disconnect(void)
 {
-    EXT_MAP_FOREACH (slot, &peers) {
-        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
-        if (peer->endpoint)
-            ext_ucx_disconnect(peer->endpoint);
-        peer->endpoint = NULL;
-    }
+    ext_peers_visit(disconnect);
 }
 
-void ext_peers_destroy(void (*each)(ext_peer *peer))
+static void destroy(ext_peer *peer)
 {
-    EXT_MAP_FOREACH (slot, &peers) {
-        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
-        each(peer);
-        ext_lookup_end(peer->lookup);
-        ext_errands_destroy(&peer->errands);
-        ext_segment_close(&peer->mapped);
-        free(peer);
-    }
+    ext_lookup_end(peer->lookup);
+    ext_errands_destroy(&peer->errands);
+    ext_segment_close(&peer->mapped);
+    free(peer->obstacle);
+    free(peer);
+}
+
+void ext_peers_destroy(void)
+{
+    ext_peers_visit(destroy);
     ext_map_clear(&peers);
     ext_list_init(&finding);
     ext_self = NULL;

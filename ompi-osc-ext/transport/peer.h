@@ -29,7 +29,7 @@ typedef struct ext_peer {
     ext_list finding;
     ext_lookup *lookup;
     bool card_read;
-    int unmappable; /* the errno of mapping its segment */
+    char *obstacle; /* why it could not be reached, or NULL */
     ext_segment mapped;
 
     /* The channel to it and from it. */
@@ -51,12 +51,13 @@ extern ext_peer *ext_self;
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_peers_start(bool network, ext_ucx_handlers handlers);
 void ext_peers_disconnect(void);
-void ext_peers_destroy(void (*each)(ext_peer *peer));
+void ext_peers_destroy(void);
+void ext_peers_visit(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
 
-/* Ends the job if the route is EXT_ROUTE_NONE because we cannot map the peer's segment. */
-void ext_peer_check_mapped(const ext_peer *peer);
+/* Ends the job if the route is EXT_ROUTE_NONE because we could not map or connect to the peer. */
+void ext_peer_check_reachable(const ext_peer *peer);
 
 /* Unmaps the segments of processes that have left MPI, which would stay in /dev/shm for as long as they are mapped. */
 void ext_peers_release_ended(void);

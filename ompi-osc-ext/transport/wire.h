@@ -65,17 +65,18 @@ enum ext_record_type {
 };
 
 enum ext_record_flag {
-    EXT_EXCLUSIVE = 1,  /* LOCK, UNLOCK */
-    EXT_HAS_LAYOUT = 1, /* ACCESS: the target is laid out as in `slot` */
-    EXT_MAY_LEND = 2,   /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
-    EXT_GATED = 1,      /* ASK: waits for the gate, so that the answer describes the origin's version */
-    EXT_WANT_KEY = 2,   /* ASK, and its ANSWER */
-    EXT_ODD = 1,        /* SIGNAL: the parity of the barrier's number */
-    EXT_HAS_VALUES = 2, /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
-    EXT_VOTE = 4,       /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
-    EXT_TELL_ALL = 1,   /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
-    EXT_FIRST = 1,      /* LAYOUT */
-    EXT_LAST = 2        /* LAYOUT */
+    EXT_EXCLUSIVE = 1,      /* LOCK, UNLOCK */
+    EXT_AWAITS_VERSION = 2, /* LOCK: an access follows, so it waits for the gate's version too */
+    EXT_HAS_LAYOUT = 1,     /* ACCESS: the target is laid out as in `slot` */
+    EXT_MAY_LEND = 2,       /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
+    EXT_GATED = 1,          /* ASK: waits for the gate, so that the answer describes the origin's version */
+    EXT_WANT_KEY = 2,       /* ASK, and its ANSWER */
+    EXT_ODD = 1,            /* SIGNAL: the parity of the barrier's number */
+    EXT_HAS_VALUES = 2,     /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
+    EXT_VOTE = 4,           /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
+    EXT_TELL_ALL = 1,       /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
+    EXT_FIRST = 1,          /* LAYOUT */
+    EXT_LAST = 2            /* LAYOUT */
 };
 
 enum ext_fault {

@@ -130,7 +130,7 @@ bool ext_link_place(ext_link *link)
     if (peer == ext_self) {
         link->control = ext_window_control(window);
     } else if (peer->route == EXT_ROUTE_NONE) {
-        ext_peer_check_mapped(peer);
+        ext_peer_check_reachable(peer);
         if (peer->endpoint)
             ext_fatal("rank %u, which shares a window with this one, has exited", ext_peer_rank(peer));
         return false; /* it has no segment, so its creation failed; its BROKEN will end the wait */
@@ -311,6 +311,7 @@ static bool predecessor_waits(const ext_link *link)
     ext_link *before = predecessor(link);
     if (!before)
         return false;
+    ext_link_wake_lock(before);
     if (before->lock != EXT_LOCK_SENT || !link->control)
         return before->lock == EXT_LOCK_WANTED;
     /* Only the target can keep a sent lock in order with the next, and it never hears of this one. */
@@ -318,48 +319,64 @@ static bool predecessor_waits(const ext_link *link)
     return true;
 }
 
-static void send_lock(ext_link *link)
+static void send_lock(ext_link *link, bool for_operation)
 {
     ext_record head = ext_link_record(link, EXT_LOCK);
     const ext_lock_body body = {.gate = ext_window_gate(link->window), .after = link->work->after_key};
 
-    head.flags = link->exclusive ? EXT_EXCLUSIVE : 0;
+    head.flags = (link->exclusive ? EXT_EXCLUSIVE : 0) | (for_operation ? EXT_AWAITS_VERSION : 0);
     ext_channel_append(link->peer, &head, &body);
     link->lock = EXT_LOCK_SENT;
     ext_link_work(link)->granted_by = link->work->asked + 1;
     ext_link_work(link)->unconfirmed = true;
 }
 
-/* Held any earlier, the lock would keep out the accesses that the target's fence or rebind is waiting for. */
-static bool may_take_lock(ext_link *link)
+bool ext_link_behind(ext_link *link)
 {
-    return ext_link_passed(link) && ext_link_describe(link);
+    const ext_window *window = link->window;
+    return window->own.version > 1 && window->flavor == MPI_WIN_FLAVOR_CREATE && !ext_link_described(link) &&
+           !(ext_link_place(link) && link->control && read_descriptor(link));
 }
 
-static bool take_lock(ext_link *link)
+void ext_link_wake_lock(ext_link *link)
 {
-    if (!ext_link_place(link) || predecessor_waits(link))
+    for (; link && link->work->dormant; link = predecessor(link)) {
+        ext_link_work(link)->dormant = false;
+        ext_list_add(&ext_stalled_links, &ext_link_work(link)->stalled);
+    }
+}
+
+bool ext_link_take_lock(ext_link *link, bool for_operation)
+{
+    if (!ext_link_place(link))
+        return false;
+    /* A target on another host holds the lock back itself, but not the locks before it. */
+    if (for_operation && (link->control || link->work->after_key) && ext_link_behind(link) && !ext_link_describe(link))
+        return false;
+    ext_link_wake_lock(link);
+    if (predecessor_waits(link))
         return false;
     if (!link->control)
-        send_lock(link);
+        send_lock(link, for_operation);
     else if (link->control == &vanished)
         link->lock = EXT_LOCK_ASSERTED;
-    else if (may_take_lock(link) &&
+    else if (ext_link_passed(link) &&
              ext_rwlock_try(&link->control->lock, link->exclusive, &ext_link_work(link)->attempt))
         link->lock = EXT_LOCK_HELD;
     return link->lock != EXT_LOCK_WANTED;
 }
 
-void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext_link *after)
+void ext_link_want_lock(ext_link *link, bool exclusive, enum ext_lock_mode mode, const ext_link *after)
 {
-    asserted |= link->window->broken; /* the unlock reports that */
+    const bool asserted = mode == EXT_SEEK_NEVER || link->window->broken; /* the unlock reports that */
+
     ext_list_add(&link->window->in_epoch, &link->in_epoch);
     link->lock = asserted ? EXT_LOCK_ASSERTED : EXT_LOCK_WANTED;
     link->exclusive = exclusive;
     if (asserted)
         return;
-    if (!after && ext_link_place(link) && link->control && link->control != &vanished && may_take_lock(link) &&
-        ext_rwlock_try_now(&link->control->lock, exclusive)) {
+    if (mode == EXT_SEEK_NOW && !after && ext_link_place(link) && link->control && link->control != &vanished &&
+        ext_link_passed(link) && ext_rwlock_try_now(&link->control->lock, exclusive)) {
         link->lock = EXT_LOCK_HELD;
         return;
     }
@@ -367,30 +384,45 @@ void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext
     work->attempt = (ext_attempt){0};
     work->after_key = after ? ext_id_key(after->window->id) : 0;
     work->after_rank = after ? after->rank : 0;
-    if (!take_lock(link))
+    work->dormant = mode == EXT_SEEK_LATER;
+    if (work->dormant)
+        return;
+    if (!ext_link_take_lock(link, false))
         ext_list_add(&ext_stalled_links, &work->stalled);
     else
         ext_link_try_idle(link);
 }
 
+/* NULL unless the member is in the lock_all of `combined`, and has the peer. */
+static ext_link *joining_link(const ext_window *combined, int member, const ext_peer *peer)
+{
+    ext_window *window = combined->partners[member];
+    const int rank = window->locked_with == combined ? ext_window_rank_of(window, peer->name) : -1;
+    return rank < 0 ? NULL : ext_link_to(window, rank);
+}
+
 void ext_link_join_lock_all(ext_link *link)
 {
     const ext_window *combined = link->window->locked_with;
+    enum ext_lock_mode mode = link->window->unchecked ? EXT_SEEK_NEVER
+                              : ext_link_behind(link) ? EXT_SEEK_LATER
+                                                      : EXT_SEEK_NOW;
     const ext_link *previous = NULL;
 
-    if (!combined || link->window->unchecked) {
-        ext_link_want_lock(link, false, link->window->unchecked, NULL);
+    if (!combined || mode == EXT_SEEK_NEVER) {
+        ext_link_want_lock(link, false, mode, NULL);
         return;
     }
     for (int i = 0; i < combined->partner_count; i++) {
-        ext_window *member = combined->partners[i];
-        const int rank = member->locked_with == combined ? ext_window_rank_of(member, link->peer->name) : -1;
-        if (rank < 0)
-            continue;
-        ext_link *next = ext_link_to(member, rank);
-        if (next->lock == EXT_UNLOCKED)
-            ext_link_want_lock(next, false, false, previous);
-        previous = next;
+        ext_link *next = joining_link(combined, i, link->peer);
+        if (next && ext_link_behind(next))
+            mode = EXT_SEEK_LATER;
+    }
+    for (int i = 0; i < combined->partner_count; i++) {
+        ext_link *next = joining_link(combined, i, link->peer);
+        if (next && next->lock == EXT_UNLOCKED)
+            ext_link_want_lock(next, false, mode, previous);
+        previous = next ? next : previous;
     }
 }
 
@@ -405,7 +437,7 @@ bool ext_link_posted_soon(const ext_link *link)
 bool ext_link_open(ext_link *link)
 {
     if (link->lock == EXT_LOCK_WANTED)
-        return take_lock(link);
+        return ext_link_take_lock(link, true);
     if (link->window->access == EXT_IN_START && !link->window->unchecked && !link->posts)
         return false;
     return ext_link_place(link);

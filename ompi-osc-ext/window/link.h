@@ -21,6 +21,7 @@ typedef struct ext_work {
     ext_attempt attempt;
     uint64_t after_key; /* with `after_rank`, the link whose lock comes before this one's, or 0 */
     int after_rank;
+    bool dormant;        /* the wanted lock is not sought yet */
     uint32_t granted_by; /* the answer that shows a sent lock to be held */
 
     /* Operations: the last of a circular list each, and counts of those that have joined and left it. */
@@ -217,8 +218,21 @@ void ext_link_answered(ext_link *link, const ext_message *answer);
 
 /* ---- Locks ---- */
 
+/* Whether the target may still have an earlier binding than this rank. An operation must not then wait under a lock
+ * that the target needs before it rebinds; nor may a lock without operations wait for the rebind. So such a lock, and
+ * all that are asked for with it, lie dormant until an operation or a wait needs them. */
+bool ext_link_behind(ext_link *link);
+
+enum ext_lock_mode { EXT_SEEK_NOW, EXT_SEEK_LATER, EXT_SEEK_NEVER /* MPI_MODE_NOCHECK */ };
+
 /* Starts to take the target's lock, once `after`, unless NULL, has its own. */
-void ext_link_want_lock(ext_link *link, bool exclusive, bool asserted, const ext_link *after);
+void ext_link_want_lock(ext_link *link, bool exclusive, enum ext_lock_mode mode, const ext_link *after);
+
+/* Has progress seek a dormant lock, and those that come before it. */
+void ext_link_wake_lock(ext_link *link);
+
+/* One step towards a wanted lock. True once it is held or sent for. */
+bool ext_link_take_lock(ext_link *link, bool for_operation);
 
 /* Under lock_all, the first touch of a target starts to take its lock: in all members, if through a combined handle. */
 void ext_link_join_lock_all(ext_link *link);

@@ -216,6 +216,8 @@ static void retire(const remains *left)
     remains *kept = memcpy(ext_alloc(sizeof *left), left, sizeof *left);
     ext_family *family = left->family;
 
+    /* A peer that still has the window must not wait for its fences here. */
+    atomic_store_explicit(&((ext_control *)left->control.address)->fences, UINT64_MAX, memory_order_release);
     ext_directory_retire(left->id);
     ext_list_add(&retired, &kept->node);
     retired_count++;

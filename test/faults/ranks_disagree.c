@@ -99,10 +99,10 @@ int main(int argc, char **argv)
     struct window host = make_window(SHARED, 0, "");
     const bool odd_one = rank == nranks - 1, odd_on_host = host.rank == 0;
 
-    fence_against_free(odd_one, !odd_one, "no_locks=true");
     for (int turn = 0; turn < 2; turn++) {
         const bool late = odd_one == turn;
         fence_against_free(odd_one, late, "");
+        fence_against_free(odd_one, late, "no_locks=true");
         noprecede_on_one_rank(odd_one, late, false);
         noprecede_on_one_rank(odd_one, late, true);
         set_info_on_one_rank(odd_one, late);

@@ -18,6 +18,48 @@ static void accumulate_scattered(const struct window *w, const int64_t *ones, ui
     MPI_Type_free(&type);
 }
 
+/* A large datatype whose operations are over does not count against those that wait for a target's creation. */
+static void after_a_large_type(void)
+{
+    enum { MANY_BLOCKS = 600000, PUTS = 40 };
+    int *lengths = zeroed(MANY_BLOCKS, sizeof(int)), *places = zeroed(MANY_BLOCKS, sizeof(int));
+    struct window w = make_window(CREATED, 4 * (MPI_Aint)MANY_BLOCKS, "");
+    const char pair[2] = {1, 2};
+    MPI_Datatype type;
+
+    for (int i = 0; i < MANY_BLOCKS; i++) {
+        lengths[i] = 1 + i % 2;
+        places[i] = 4 * i;
+    }
+    MPI_Type_indexed(MANY_BLOCKS, lengths, places, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    begin_epoch(&w, FENCE);
+    MPI_Put(places, MANY_BLOCKS / 2 * 3, MPI_BYTE, right, 0, 1, type, w.win);
+    end_epoch(&w, FENCE);
+    MPI_Type_free(&type);
+    drop_window(&w);
+    free(lengths);
+    free(places);
+
+    MPI_Type_vector(2, 1, 2, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    w = plan_window(CREATED, MPI_COMM_WORLD);
+    if (rank == 0)
+        hear(1, w.comm);
+    create_planned(&w, 4 * (MPI_Aint)PUTS, "");
+    if (rank == 1) {
+        MPI_Win_lock_all(0, w.win);
+        for (MPI_Aint i = 0; i < PUTS; i++)
+            MPI_Put(pair, 2, MPI_BYTE, 0, 4 * i, 1, type, w.win);
+        tell(0, w.comm);
+        MPI_Win_unlock_all(w.win);
+    }
+    MPI_Win_free(&w.win);
+    CHECK_EQ(w.bytes[4 * PUTS - 2], rank == 0 ? 2 : 0);
+    MPI_Type_free(&type);
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     static int64_t ones[BLOCKS];
@@ -44,5 +86,6 @@ int main(int argc, char **argv)
     printf("rank %d's peak grew by %ld KiB\n", rank, growth);
     CHECK_BELOW(growth, MOST_KIB);
     drop_window(&w);
+    after_a_large_type();
     return finish();
 }

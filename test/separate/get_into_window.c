@@ -10,7 +10,7 @@ static void run(enum epoch kind)
 
     w.words[0] = stamp(rank, 0, 0);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, w.win);
-    if (rank == 1 && kind != FENCE)
+    if (rank == 1 && kind >= LOCK_ALL)
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, w.win);
     MPI_Barrier(w.comm);
     if (rank == 1)
@@ -21,6 +21,17 @@ static void run(enum epoch kind)
         if (rank == 0)
             get_words(&w, &w.words[1], 1, 1, 0);
         MPI_Win_fence(MPI_MODE_NOSUCCEED, w.win);
+    } else if (kind == PSCW) {
+        MPI_Group peer = group_of_one(w.comm, !rank);
+        if (rank == 0) {
+            MPI_Win_start(peer, 0, w.win);
+            get_words(&w, &w.words[1], 1, 1, 0);
+            MPI_Win_complete(w.win);
+        } else if (rank == 1) {
+            MPI_Win_post(peer, 0, w.win);
+            MPI_Win_wait(w.win);
+        }
+        MPI_Group_free(&peer);
     } else if (rank == 0) {
         kind == LOCK_ALL ? MPI_Win_lock_all(0, w.win) : MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, w.win);
         get_words(&w, &w.words[1], 1, 1, 0);
@@ -42,8 +53,7 @@ static void run(enum epoch kind)
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
-    run(FENCE);
-    run(LOCK_ALL);
-    run(LOCK_EACH);
+    for (enum epoch kind = FENCE; kind < EXCLUSIVE; kind++)
+        run(kind);
     return finish();
 }
