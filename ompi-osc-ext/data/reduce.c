@@ -49,15 +49,24 @@ void ext_elements_start(void)
     }
 }
 
+/* Unrolled by hand, as the compiler won't: with one vector a turn, a core whose sibling is busy lags behind its cache.
+ */
 #define DEFINE_SUM(name, type)                                                                                         \
     VECTORISED static void name(char *target, const char *operand, size_t bytes)                                       \
     {                                                                                                                  \
         typedef type vector __attribute__((vector_size(32), aligned(1), may_alias));                                   \
         typedef type scalar __attribute__((aligned(1), may_alias));                                                    \
-        size_t at = 0;                                                                                                 \
-        _Pragma("GCC unroll 4") for (; at + sizeof(vector) <= bytes; at += sizeof(vector)) *                           \
-            (vector *)(target + at) += *(const vector *)(operand + at);                                                \
-        for (; at < bytes; at += sizeof(scalar))                                                                       \
+        vector *to = (vector *)target;                                                                                 \
+        const vector *from = (const vector *)operand;                                                                  \
+        for (size_t turns = bytes / (4 * sizeof(vector)); turns; turns--, to += 4, from += 4) {                        \
+            to[0] += from[0];                                                                                          \
+            to[1] += from[1];                                                                                          \
+            to[2] += from[2];                                                                                          \
+            to[3] += from[3];                                                                                          \
+        }                                                                                                              \
+        for (size_t left = bytes / sizeof(vector) % 4; left; left--)                                                   \
+            *to++ += *from++;                                                                                          \
+        for (size_t at = bytes - bytes % sizeof(vector); at < bytes; at += sizeof(scalar))                             \
             *(scalar *)(target + at) += *(const scalar *)(operand + at);                                               \
     }
 

@@ -1,6 +1,6 @@
 /* Rank 0 starts operations to ranks that have no window yet, and only then sends them the first message of the job,
  * which they wait for. So looking for their addresses must not hold up Open MPI's own look-ups.
- * test: ranks=2 */
+ * test: ranks=2 not-rows=eager */
 #include "fixture.h"
 
 int main(int argc, char **argv)
