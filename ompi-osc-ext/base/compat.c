@@ -1,4 +1,4 @@
-/* The check of Open MPI's version, and what MPI Sessions need. */
+/* The check of Open MPI's version, what MPI Sessions need, and what the info objects of 4.1 need. */
 #include "base/compat.h"
 
 #include <pmix.h>
@@ -56,4 +56,29 @@ void ext_run_end(int (*poll)(void))
     while (!atomic_load(&done))
         if (!poll || !poll())
             usleep(PAUSE_US);
+}
+
+void ext_siding_open(ext_siding *siding, opal_info_t *info)
+{
+    opal_list_item_t *end = opal_list_get_end(&info->super);
+
+    if (OMPI_MAJOR_VERSION >= 5)
+        return;
+    siding->last = (opal_list_item_t *)end->opal_list_prev;
+    siding->head.opal_list_next = end;
+    end->opal_list_prev = &siding->head;
+}
+
+void ext_siding_close(ext_siding *siding, opal_info_t *info)
+{
+    opal_list_item_t *end = opal_list_get_end(&info->super);
+
+    if (OMPI_MAJOR_VERSION >= 5)
+        return;
+    for (opal_list_item_t *item = opal_list_get_next(&siding->head), *next; item != end; item = next) {
+        next = opal_list_get_next(item);
+        info->super.opal_list_length--;
+        OBJ_RELEASE(item);
+    }
+    end->opal_list_prev = siding->last;
 }

@@ -1,5 +1,4 @@
-/* Open MPI's internals, and every difference between its versions 4.1, 5.0 and 6.0 but those in how info objects work,
- * which component/info.c has. */
+/* Open MPI's internals, and every difference between its versions 4.1, 5.0 and 6.0. */
 #ifndef EXT_BASE_COMPAT_H
 #define EXT_BASE_COMPAT_H
 
@@ -105,6 +104,25 @@ static inline ompi_datatype_t *ext_type_for_arithmetic(ompi_datatype_t *type)
         return sizeof(long) == 8 ? MPI_UINT64_T : MPI_UINT32_T;
     return type;
 }
+
+/* The strings of info objects. */
+#if OMPI_MAJOR_VERSION >= 5
+typedef const char ext_info_char;
+#define EXT_INFO_TEXT(field) ((field)->string)
+#else
+typedef char ext_info_char;
+#define EXT_INFO_TEXT(field) (field)
+#endif
+
+/* After asking the subscribers, Open MPI 4.1 appends the user's own value to the window's info, and MPI_Win_get_info
+ * prefers that to the one in effect. While a siding is open, the list's tail pointer leads to it, and what is appended
+ * there is out of sight for a walk from the head. Closing it drops that. Later versions append nothing. */
+typedef struct {
+    opal_list_item_t head, *last;
+} ext_siding;
+
+void ext_siding_open(ext_siding *siding, opal_info_t *info);
+void ext_siding_close(ext_siding *siding, opal_info_t *info);
 
 /* Whether the Open MPI in this process is of the series that we were built for. If not, says so. */
 bool ext_fits_open_mpi(void);

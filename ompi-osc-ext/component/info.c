@@ -16,58 +16,16 @@ typedef struct {
     opal_info_t super;
     ext_hints hints;
     const char *core_values[EXT_LENGTH(core_keys)]; /* in the entries of `super`; NULL where absent */
-    opal_list_item_t siding, *last;
+    ext_siding siding;
 } shared_info;
 
 static shared_info *cache[CACHED];
 static unsigned cache_next;
 static opal_infosubscriber_t subscriber;
 
-#if OMPI_MAJOR_VERSION >= 5
-
-typedef const char info_char;
-#define TEXT_OF(field) ((field)->string)
-
-/* These versions hide the keys that nobody has subscribed to, and keep no copy of the user's values. */
-static OBJ_CLASS_INSTANCE(shared_info, opal_info_t, NULL, NULL);
-
-static void open_siding(shared_info *info)
-{
-    (void)info;
-}
-
-static void clear_siding(shared_info *info)
-{
-    (void)info;
-}
-
-#else
-
-typedef char info_char;
-#define TEXT_OF(field) (field)
-
-/* After asking the subscribers, Open MPI 4.1 appends the user's own value to the window's info, and MPI_Win_get_info
- * prefers that to the one in effect. So the list's tail pointer leads to `siding`, and what is appended there is out of
- * sight for a walk from the head. */
-static void open_siding(shared_info *info)
-{
-    opal_list_item_t *end = opal_list_get_end(&info->super.super);
-    info->last = (opal_list_item_t *)end->opal_list_prev;
-    info->siding.opal_list_next = end;
-    end->opal_list_prev = &info->siding;
-}
-
 static void close_siding(shared_info *info)
 {
-    opal_list_t *list = &info->super.super;
-    opal_list_item_t *end = opal_list_get_end(list);
-
-    for (opal_list_item_t *item = opal_list_get_next(&info->siding), *next; item != end; item = next) {
-        next = opal_list_get_next(item);
-        list->opal_list_length--;
-        OBJ_RELEASE(item);
-    }
-    end->opal_list_prev = info->last;
+    ext_siding_close(&info->siding, &info->super);
 }
 
 static OBJ_CLASS_INSTANCE(shared_info, opal_info_t, NULL, close_siding);
@@ -76,18 +34,16 @@ static void clear_siding(shared_info *info)
 {
     OPAL_THREAD_LOCK(info->super.i_lock);
     close_siding(info);
-    open_siding(info);
+    ext_siding_open(&info->siding, &info->super);
     OPAL_THREAD_UNLOCK(info->super.i_lock);
 }
-
-#endif
 
 static const char *value_in(opal_info_t *info, const char *key)
 {
     opal_info_entry_t *entry;
     OPAL_LIST_FOREACH (entry, &info->super, opal_info_entry_t)
-        if (strcmp(TEXT_OF(entry->ie_key), key) == 0)
-            return TEXT_OF(entry->ie_value);
+        if (strcmp(EXT_INFO_TEXT(entry->ie_key), key) == 0)
+            return EXT_INFO_TEXT(entry->ie_value);
     return NULL;
 }
 
@@ -106,7 +62,7 @@ static shared_info *make_info(const ext_hints *hints, const char *const core_val
             opal_info_set(&info->super, core_keys[i], core_values[i]);
         info->core_values[i] = value_in(&info->super, core_keys[i]);
     }
-    open_siding(info);
+    ext_siding_open(&info->siding, &info->super);
     return info;
 }
 
@@ -146,7 +102,7 @@ void ext_info_update(ext_window *window)
 }
 
 /* Returns the value in effect, which the core writes over its like in the info object. */
-static info_char *key_set(opal_infosubscriber_t *object, info_char *key, info_char *text)
+static ext_info_char *key_set(opal_infosubscriber_t *object, ext_info_char *key, ext_info_char *text)
 {
     static _Thread_local char in_effect[EXT_HINT_TEXT];
     const enum ext_hint hint = ext_hint_named(key);
@@ -156,7 +112,7 @@ static info_char *key_set(opal_infosubscriber_t *object, info_char *key, info_ch
     if (hint == EXT_HINTS) {
         for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
             if (strcmp(key, core_keys[i]) == 0)
-                return (info_char *)((shared_info *)object->s_info)->core_values[i];
+                return (ext_info_char *)((shared_info *)object->s_info)->core_values[i];
         return NULL;
     }
     ext_window *window = ext_window_of((ompi_win_t *)object);
@@ -216,9 +172,9 @@ void ext_info_read(opal_info_t *info, int flavor, int ranks, ext_hints *hints)
         opal_info_entry_t *entry;
         OPAL_THREAD_LOCK(info->i_lock);
         OPAL_LIST_FOREACH (entry, &info->super, opal_info_entry_t) {
-            const enum ext_hint hint = ext_hint_named(TEXT_OF(entry->ie_key));
+            const enum ext_hint hint = ext_hint_named(EXT_INFO_TEXT(entry->ie_key));
             if (hint != EXT_HINTS)
-                ext_hint_parse(hint, TEXT_OF(entry->ie_value), "info key", &hints->of[hint]);
+                ext_hint_parse(hint, EXT_INFO_TEXT(entry->ie_value), "info key", &hints->of[hint]);
         }
         OPAL_THREAD_UNLOCK(info->i_lock);
     }
