@@ -11,7 +11,10 @@ static void cut_link(void)
 {
     const char *request = getenv("CUT_REQUEST");
 
-    if (rank != 0 || !request)
+    if (!request)
+        return;
+    usleep(500 * 1000); /* until Open MPI's own messages are acknowledged, or it may be the first to give up */
+    if (rank != 0)
         return;
     CHECK_EQ(close(creat(request, 0600)), 0);
     while (access(request, F_OK) == 0)
