@@ -319,6 +319,43 @@ EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
     return MPI_SUCCESS;
 }
 
+/* The first put or get after a fence, to a target that the epoch before it reached by load and store. No link's
+ * fast path is open between a fence and its first operation, so one that is a single step behind was closed by the
+ * fence and by nothing else. */
+EXT_INLINE bool locate_after_fence(const ompi_win_t *handle, int rank, const ext_buffer *buffer, ptrdiff_t displacement,
+                                   char **address, size_t *bytes)
+{
+    ext_window *window = ext_window_of(handle);
+    ext_link *link = window->quick_copies ? ext_link_peek(window, rank) : NULL;
+
+    if (!link || !link->epoch || link->epoch + EXT_EPOCH_STEP != window->epoch || window->access != EXT_AFTER_FENCE ||
+        window->gated || !locate(link, buffer, displacement, address, bytes))
+        return false;
+    link->epoch = window->epoch;
+    window->access = EXT_IN_FENCE;
+    return true;
+}
+
+EXT_OUT_OF_LINE static int first_put(const void *origin, ext_count count, ompi_datatype_t *type, int rank,
+                                     ptrdiff_t displacement, ompi_win_t *handle)
+{
+    char *target;
+    size_t bytes;
+    if (!locate_after_fence(handle, rank, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes))
+        return put(origin, count, type, rank, displacement, count, type, handle);
+    return copy_counted(target, origin, bytes);
+}
+
+EXT_OUT_OF_LINE static int first_get(void *origin, ext_count count, ompi_datatype_t *type, int rank,
+                                     ptrdiff_t displacement, ompi_win_t *handle)
+{
+    char *target;
+    size_t bytes;
+    if (!locate_after_fence(handle, rank, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes))
+        return get(origin, count, type, rank, displacement, count, type, handle);
+    return copy_counted(origin, target, bytes);
+}
+
 static int quick_put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
 {
     if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
@@ -327,7 +364,7 @@ static int quick_put(const void *origin, ext_count count, ompi_datatype_t *type,
     char *target;
     size_t bytes;
     if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
-        return put(origin, count, type, rank, displacement, count, type, handle);
+        return first_put(origin, count, type, rank, displacement, handle);
     return copy_counted(target, origin, bytes);
 }
 
@@ -339,7 +376,7 @@ static int quick_get(void *origin, ext_count count, ompi_datatype_t *type, TARGE
     char *target;
     size_t bytes;
     if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
-        return get(origin, count, type, rank, displacement, count, type, handle);
+        return first_get(origin, count, type, rank, displacement, handle);
     return copy_counted(origin, target, bytes);
 }
 

@@ -13,16 +13,27 @@
 
 enum { MESSAGES_RODE = 1 };
 
-static int check(ext_window *set)
+/* What one pass over the members finds. A combined fence costs little but such passes. */
+typedef struct {
+    int error;
+    bool operations, busy;
+    bool special; /* some member has private copies, or memory of other ranks that the application loads from */
+} survey;
+
+static survey survey_members(ext_window *set)
 {
-    int error = MPI_SUCCESS;
+    survey found = {0};
     EXT_SET_FOREACH (member, set) {
-        if (!error && member->access != EXT_IN_FENCE)
-            error = ext_check_no_access(member, "MPI_Win_fence");
-        if (!error)
-            error = ext_check_not_exposed(member, "MPI_Win_fence");
+        if (EXT_UNLIKELY(member->access > EXT_IN_FENCE || member->exposed)) {
+            found.error = member->access > EXT_IN_FENCE ? ext_check_no_access(member, "MPI_Win_fence")
+                                                        : ext_check_not_exposed(member, "MPI_Win_fence");
+            return found;
+        }
+        found.operations |= member->access == EXT_IN_FENCE;
+        found.busy |= !ext_list_empty(&member->busy);
+        found.special |= member->mirrors || member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED;
     }
-    return error;
+    return found;
 }
 
 static bool rides(const ext_window *set, const ext_link *link)
@@ -70,6 +81,15 @@ static void await_loadable(ext_window *window)
     ext_links_free(&loadable);
 }
 
+static void prepare_loads(ext_window *set, bool gated)
+{
+    EXT_SET_FOREACH (member, set) {
+        if (gated && (member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED))
+            await_loadable(member);
+        ext_window_refresh(member, EXT_ALL_PARTS);
+    }
+}
+
 int ext_fence(ext_window *set, int assertion)
 {
     /* On a shared window a fence orders loads and stores too, whatever it asserts about operations. */
@@ -77,15 +97,17 @@ int ext_fence(ext_window *set, int assertion)
     bool gated = true;
     ext_links links;
 
-    int error = check(set);
+    const survey found = survey_members(set);
+    int error = found.error;
     if (error)
         return error;
-    EXT_SET_FOREACH (member, set)
-        if (!error && assertion & MPI_MODE_NOPRECEDE && member->access == EXT_IN_FENCE)
-            error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE");
+    if (assertion & MPI_MODE_NOPRECEDE && found.operations)
+        error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE");
     ext_links_init(&links);
-    ext_links_add_busy(&links, set);
-    ext_set_publish_with_results(set, &links);
+    if (found.busy)
+        ext_links_add_busy(&links, set);
+    if (found.special)
+        ext_set_publish_with_results(set, &links);
     if (local) {
         ext_links_flush(&links, true);
         ext_links_init(&links);
@@ -107,11 +129,10 @@ int ext_fence(ext_window *set, int assertion)
     }
     const int failed = ext_links_retire(&links);
     error = error ? error : failed;
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(gated && (member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED)))
-            await_loadable(member);
-        ext_window_refresh(member, EXT_ALL_PARTS);
-        error = error ? error : ext_check_usable(member, "MPI_Win_fence");
-    }
+    if (found.special)
+        prepare_loads(set, gated);
+    EXT_SET_FOREACH (member, set)
+        if (EXT_UNLIKELY(member->broken) && !error)
+            error = ext_check_usable(member, "MPI_Win_fence");
     return error ? error : ext_check_usable(set, "MPI_Win_fence");
 }

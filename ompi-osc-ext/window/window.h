@@ -92,10 +92,12 @@ static inline ext_window *ext_window_of(const ompi_win_t *handle)
     return (ext_window *)handle->w_keyhash;
 }
 
-/* Closes all links' fast paths. The step leaves room for enum ext_fast_path. */
+enum { EXT_EPOCH_STEP = 4 }; /* leaves room for enum ext_fast_path */
+
+/* Closes all links' fast paths. */
 static inline void ext_window_next_epoch(ext_window *window)
 {
-    window->epoch += 4;
+    window->epoch += EXT_EPOCH_STEP;
 }
 
 static inline ext_control *ext_window_control(const ext_window *window)
