@@ -199,12 +199,10 @@ int ext_unlock(ext_window *set, int rank)
         ext_links_add(&links, link);
     }
     set->empty_locks -= !links.count && set->empty_locks;
-    for (size_t i = 0; i < links.count; i++) {
-        if (links.at[i]->window->mirrors) {
-            ext_links_await_results(&links);
+    ext_set_await_results(set, &links);
+    for (size_t i = 0; i < links.count; i++)
+        if (links.at[i]->window->mirrors)
             reconcile(links.at[i], ext_mirror_publish);
-        }
-    }
     return unlock_links(&links);
 }
 

@@ -150,17 +150,18 @@ int ext_links_flush(ext_links *links, bool remote)
     return ext_links_retire(links);
 }
 
-void ext_links_await_results(const ext_links *links)
+void ext_set_await_results(ext_window *set, const ext_links *links)
 {
-    complete(links, false);
+    bool private_copies = false;
+    EXT_SET_FOREACH (member, set)
+        private_copies |= member->mirrors != NULL;
+    if (private_copies)
+        complete(links, false);
 }
 
 void ext_set_publish_with_results(ext_window *set, const ext_links *links)
 {
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->mirrors)) {
-            ext_links_await_results(links);
-            ext_window_publish(member, EXT_ALL_PARTS);
-        }
-    }
+    ext_set_await_results(set, links);
+    EXT_SET_FOREACH (member, set)
+        ext_window_publish(member, EXT_ALL_PARTS);
 }

@@ -46,7 +46,7 @@ int ext_links_retire(ext_links *links);
 int ext_links_flush(ext_links *links, bool remote);
 
 /* For the separate model. A result may be bound for a private copy, and the call that completes it must publish it. */
-void ext_links_await_results(const ext_links *links);
+void ext_set_await_results(ext_window *set, const ext_links *links);
 void ext_set_publish_with_results(ext_window *set, const ext_links *links);
 
 /* For the end of an active epoch, whose closing record stands in for the ASK. */
