@@ -50,11 +50,19 @@ static void update_attributes(ompi_win_t *handle, void *base, MPI_Aint size, int
     *(int *)value = disp_unit;
 }
 
+static void forget_query(ext_link *link)
+{
+    link->loaded = false;
+}
+
 int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_unit)
 {
     const int error = check_rebind(window, base, size, disp_unit);
     if (error)
         return error;
+    if (window->loads_others)
+        ext_links_visit(window, forget_query);
+    window->loads_others = false;
     ext_ucx_deregister(window->registration);
     window->registration = NULL;
     window->own.address = (uintptr_t)base;
