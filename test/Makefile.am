@@ -23,13 +23,13 @@ check_PROGRAMS = \
     info/alignment info/allowed_calls info/asserted_keys info/atomicity_domains info/atomics_at_target_only \
     info/eager_exchange info/parameter_defaults info/parameters info/reporting info/same_memory info/ucx_atomic_ops \
     info/ucx_atomics info/unordered info/warnings \
-    load/beside_pml_ucx load/child_never_met load/children_exit \
+    load/beside_pml_ucx load/child_gone load/child_never_met load/children_exit \
     load/communicators load/cycles load/live_windows load/local_frees \
     load/many_ranks load/over_2gib load/short_lived_types load/slow_target load/spawned \
     notify/before_creation notify/count_after_free notify/counters notify/first_contact notify/flush_notify \
     notify/from_cxx notify/misuse notify/one_message notify/operations notify/ordering_stress notify/threshold \
     progress/idle progress/off progress/thread_levels \
-    rebind/epochs rebind/lock_before_target rebind/lock_without_access \
+    rebind/after_query rebind/epochs rebind/lock_before_target rebind/lock_without_access \
     rebind/misuse rebind/origin_ahead rebind/what_stays \
     rma/atomicity rma/contention rma/datatypes rma/large_datatypes rma/long_epochs rma/ops_and_types rma/ordering \
     rma/pair_types rma/requests rma/sizes \

@@ -6,6 +6,7 @@
 
 bool ext_requests_deferred;
 static ext_list thresholds = EXT_LIST_EMPTY(thresholds), deferred = EXT_LIST_EMPTY(deferred);
+static ext_list failed = EXT_LIST_EMPTY(failed); /* thresholds whose error the application has yet to collect */
 
 static OBJ_CLASS_INSTANCE(ext_request, ompi_request_t, NULL, NULL);
 
@@ -88,6 +89,15 @@ static void complete_threshold(ext_request *request)
     ext_request_complete(request);
 }
 
+static void fail_threshold(ext_request *request)
+{
+    request->super.req_status.MPI_ERROR = ext_check_usable(request->window, "MPIX_Win_notify_threshold");
+    ext_list_remove(&request->node);
+    ext_list_add(&failed, &request->node);
+    request->done = true;
+    ompi_request_complete(&request->super, true);
+}
+
 ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold)
 {
     ext_request *request = ext_request_new(window->handle);
@@ -106,6 +116,15 @@ void ext_requests_cancel(const ext_window *window)
     EXT_LIST_FOREACH (node, &thresholds)
         if (EXT_CONTAINER(node, ext_request, node)->window == window)
             cancel_threshold(EXT_CONTAINER(node, ext_request, node));
+    /* The core would raise their error on the handle, which goes now. */
+    EXT_LIST_FOREACH (node, &failed) {
+        ext_request *request = EXT_CONTAINER(node, ext_request, node);
+        if (request->window != window)
+            continue;
+        ext_list_remove(node);
+        request->super.req_status.MPI_ERROR = MPI_SUCCESS;
+        request->super.req_status._cancelled = true;
+    }
 }
 
 bool ext_requests_waiting(void)
@@ -124,10 +143,13 @@ int ext_requests_poll(void)
     }
     EXT_LIST_FOREACH (node, &thresholds) {
         ext_request *request = EXT_CONTAINER(node, ext_request, node);
-        if (reached(request)) {
+        if (reached(request))
             complete_threshold(request);
-            completed++;
-        }
+        else if (request->window->broken)
+            fail_threshold(request);
+        else
+            continue;
+        completed++;
     }
     return completed;
 }

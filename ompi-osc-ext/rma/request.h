@@ -6,7 +6,7 @@
 
 typedef struct ext_request {
     ompi_request_t super;
-    ext_list node; /* in the list of thresholds, or of deferred completions */
+    ext_list node; /* in the list of thresholds, of deferred completions or of failures */
     bool done, freed;
     /* Of a threshold request: */
     ext_window *window;
@@ -17,7 +17,7 @@ typedef struct ext_request {
 ext_request *ext_request_new(ompi_win_t *handle);
 void ext_request_complete(ext_request *request);
 
-/* Makes a request that completes when a counter of the window reaches a value. */
+/* Makes a request that completes when a counter of the window reaches a value, and fails if the window breaks. */
 ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold);
 void ext_requests_cancel(const ext_window *window);
 

@@ -5,6 +5,7 @@
 #include "rma/paths.h"
 
 enum { WORTH_A_KEY = 64 * 1024 }; /* a transfer from this size on waits a round trip to go by UCX's put or get */
+enum { TURNS_PER_CHECK = 1024 };  /* a look in a target's directory takes a lock that the target needs */
 
 static bool refuse(ext_op *op, enum ext_fault fault)
 {
@@ -254,8 +255,15 @@ void ext_link_advance(ext_link *link)
 
 bool ext_links_advance(void)
 {
-    EXT_LIST_FOREACH (node, &ext_stalled_links)
-        ext_link_advance(EXT_CONTAINER(node, ext_work, stalled)->link);
+    static unsigned turns;
+    const bool checks = ++turns % TURNS_PER_CHECK == 0;
+
+    EXT_LIST_FOREACH (node, &ext_stalled_links) {
+        ext_link *link = EXT_CONTAINER(node, ext_work, stalled)->link;
+        if (checks)
+            ext_link_check_presence(link);
+        ext_link_advance(link);
+    }
     return !ext_list_empty(&ext_stalled_links);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/wait.h"
 #include "sync/barrier.h"
+#include "sync/breakage.h"
 #include "sync/dispatch.h"
 #include "sync/settle.h"
 
@@ -131,8 +132,11 @@ int ext_fence(ext_window *set, int assertion)
     error = error ? error : failed;
     if (found.special)
         prepare_loads(set, gated);
-    EXT_SET_FOREACH (member, set)
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(set->broken)) /* the ranks no longer agree on the count of its members' fences */
+            ext_window_break(member, EXT_CALLS_DIFFER);
         if (EXT_UNLIKELY(member->broken) && !error)
             error = ext_check_usable(member, "MPI_Win_fence");
+    }
     return error ? error : ext_check_usable(set, "MPI_Win_fence");
 }

@@ -261,6 +261,7 @@ static void release_if_ended(ext_peer *peer)
     ext_errands_destroy(&peer->errands);
     ext_segment_close(&peer->mapped);
     peer->segment = NULL;
+    peer->ended = true;
     peer->route = EXT_ROUTE_NONE;
 }
 

@@ -24,6 +24,7 @@ typedef struct ext_peer {
     ext_endpoint *endpoint;
     unsigned links; /* windows' links to it */
     bool greeted;   /* a notification has waited for the first contact with it */
+    bool ended;     /* it has left MPI, and its segment is unmapped */
     bool unready;   /* scratch for MPI_Win_complete */
 
     ext_list finding;

@@ -129,6 +129,8 @@ bool ext_link_place(ext_link *link)
         return link->placed;
     if (peer == ext_self) {
         link->control = ext_window_control(window);
+    } else if (peer->ended) {
+        link->control = &vanished;
     } else if (peer->route == EXT_ROUTE_NONE) {
         ext_peer_check_reachable(peer);
         if (peer->endpoint)
@@ -187,17 +189,22 @@ static void map_part(ext_link *link)
             ext_segment_map(segment, part->counters, part->counter_count * sizeof(ext_counter), &link->counters_view);
 }
 
-/* A target that has freed the window locally may have used the control block again, so the directory is asked anew
- * where that is possible. */
+void ext_link_check_presence(ext_link *link)
+{
+    if (!link->window->hints.of[EXT_HINT_NO_LOCKS] || !link->control || link->control == &vanished ||
+        link->peer == ext_self || ext_directory_find(link->peer->segment, link->window->id, &link->control) != EXT_GONE)
+        return;
+    link->control = &vanished;
+    link->descriptor = EXT_GONE_DESCRIPTOR;
+    link->base = NULL;
+}
+
 static bool read_descriptor(ext_link *link)
 {
-    const ext_window *window = link->window;
     ext_descriptor read = EXT_GONE_DESCRIPTOR;
 
-    if (link->control != &vanished && !ext_control_read(link->control, window->own.version, &read)) {
-        if (window->hints.of[EXT_HINT_NO_LOCKS] && link->peer != ext_self &&
-            ext_directory_find(link->peer->segment, window->id, &link->control) == EXT_GONE)
-            link->control = &vanished;
+    if (link->control != &vanished && !ext_control_read(link->control, link->window->own.version, &read)) {
+        ext_link_check_presence(link);
         return false;
     }
     link->descriptor = read;

@@ -141,6 +141,10 @@ static inline ext_record ext_link_record(const ext_link *link, enum ext_record_t
 /* Finds out whether the target is on this host and, if it is, its control block. */
 bool ext_link_place(ext_link *link);
 
+/* For a link that waits. A target that has freed the window locally may have used the control block again, so this asks
+ * its directory anew. */
+void ext_link_check_presence(ext_link *link);
+
 static inline bool ext_link_described(const ext_link *link)
 {
     return link->descriptor.version >= link->window->own.version;

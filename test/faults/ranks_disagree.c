@@ -28,6 +28,73 @@ static void fence_against_free(bool odd_one, bool late, const char *hints)
     drop_window(&w);
 }
 
+/* The put is too large to travel with the closing fence, and waits for an opening fence that its target never makes. */
+static void large_put_against_free(bool odd_one, bool late)
+{
+    enum { COUNT = 128 * 1024 };
+    struct window w = make_window(CREATED, WORDS(COUNT), "no_locks=true");
+
+    record_errors(w.win);
+    check_ring(&w, FENCE);
+    MPI_Barrier(w.comm);
+    go_in_turn(late);
+    if (!odd_one) {
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win);
+        put_words(&w, w.words, COUNT, nranks - 1, 0);
+        CHECK(MPI_Win_fence(0, w.win) != MPI_SUCCESS);
+        errors_seen = 0;
+    }
+    MPI_Win_free(&w.win);
+    MPI_Barrier(w.comm);
+    drop_window(&w);
+}
+
+/* A request that is collected only after the free has no handler left to raise its error on, and is cancelled. */
+static void threshold_of_unusable(bool odd_one, bool late)
+{
+    struct window w = make_window(ALLOCATED, WORDS(1), "osc_ext_num_notify=1");
+    MPI_Request before_free, after_free;
+    MPI_Status status;
+    int cancelled;
+
+    record_errors(w.win);
+    go_in_turn(late);
+    if (!odd_one) {
+        MPIX_Win_notify_threshold(w.win, 0, 1, &before_free);
+        MPIX_Win_notify_threshold(w.win, 0, 1, &after_free);
+        CHECK_FAILS(MPI_Win_fence(0, w.win), MPI_ERR_WIN);
+        CHECK_FAILS(MPI_Wait(&before_free, MPI_STATUS_IGNORE), MPI_ERR_WIN);
+    }
+    drop_window(&w);
+    if (!odd_one) {
+        CHECK_EQ(MPI_Wait(&after_free, &status), MPI_SUCCESS);
+        MPI_Test_cancelled(&status, &cancelled);
+        CHECK(cancelled);
+    }
+}
+
+/* The ranks are left with different counts of the member's fences, which would shut its gate for good. */
+static void member_of_unusable(bool odd_one, bool late)
+{
+    struct window w = make_window(ALLOCATED, WORDS(1), "");
+    MPI_Win handle;
+
+    MPIX_Win_combine(1, &w.win, w.comm, &handle);
+    record_errors(handle);
+    record_errors(w.win);
+    go_in_turn(late);
+    if (odd_one) {
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, handle);
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, handle);
+    }
+    MPI_Win_fence(0, handle);
+    check_unusable();
+    MPI_Win_free(&handle);
+    CHECK_FAILS(MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win), MPI_ERR_WIN);
+    CHECK_FAILS(MPI_Win_lock(MPI_LOCK_SHARED, w.right, 0, w.win), MPI_ERR_WIN);
+    drop_window(&w);
+}
+
 /* A rank that is quick may finish the first fence before it hears of the mistake. */
 static void noprecede_on_one_rank(bool odd_one, bool late, bool combine)
 {
@@ -103,6 +170,9 @@ int main(int argc, char **argv)
         const bool late = odd_one == turn;
         fence_against_free(odd_one, late, "");
         fence_against_free(odd_one, late, "no_locks=true");
+        large_put_against_free(odd_one, late);
+        threshold_of_unusable(odd_one, late);
+        member_of_unusable(odd_one, late);
         noprecede_on_one_rank(odd_one, late, false);
         noprecede_on_one_rank(odd_one, late, true);
         set_info_on_one_rank(odd_one, late);
