@@ -31,6 +31,7 @@ mca_osc_ext_la_SOURCES = \
 
 lib_LTLIBRARIES = libompi-osc-ext.la
 libompi_osc_ext_la_LDFLAGS = -version-info 0:0:0
-libompi_osc_ext_la_LIBADD = $(OMPI_LIBS)
+# libopen-pal comes through libmpi. Named here, it would be a second copy in a program of another Open MPI.
+libompi_osc_ext_la_LIBADD = -lmpi
 libompi_osc_ext_la_SOURCES = mpix/mpix.c
 include_HEADERS = mpix/mpix_osc_ext.h
