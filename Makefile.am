@@ -37,7 +37,8 @@ CLEANFILES = $(BUILT_SOURCES) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA)
 # make fills the templates in, as configure would leave ${prefix} unexpanded in the folders' names.
 fill = $(SED) $(foreach name,$1,-e 's|@$(name)@|$($(name))|g')
 fill_installed = $(call fill,prefix libdir includedir pkglibexecdir componentdir pythondir \
-    VERSION MPIRUN OMPI_VERSION PMIX_COMPONENT_DIR)
+    VERSION MPICC MPICXX MPIRUN OMPI_VERSION PMIX_COMPONENT_DIR)
+MPICXX = $(dir $(MPICC))$(subst mpicc,mpicxx,$(notdir $(MPICC)))
 built = $(abs_top_builddir)/ompi-osc-ext/.libs
 fill_built = $(call fill,PMIX_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' \
     -e 's|@componentdir[@]|$(built)|' -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
