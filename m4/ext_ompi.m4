@@ -55,6 +55,10 @@ ext_pattern='define OMPI_\(MAJOR\|MINOR\|RELEASE\)_VERSION'
 AS_IF([test "$(grep "$ext_pattern" "$with_ompi_src/ompi/include/mpi.h")" != \
             "$(grep "$ext_pattern" "$ext_ompi_incdir/mpi.h")"],
     [AC_MSG_ERROR([--with-ompi-src: $with_ompi_src is not the source of Open MPI $OMPI_VERSION])])
+ext_debug=$("$OMPI_INFO" --parsable | grep -c '^option:debug:yes')
+AS_IF([grep -q "define OPAL_ENABLE_DEBUG $ext_debug" "$with_ompi_src/opal/include/opal_config.h"], [],
+    [AC_MSG_ERROR([--with-ompi-src: $with_ompi_src and the installed Open MPI differ in --enable-debug,
+and so in the layout of their structures. Configure the tree as the installed one was (ompi_info --config).])])
 dnl The tree's own flags know which libevent and hwloc it chose, bundled or not.
 ext_top=$($SED -n 's/^abs_top_srcdir = //p' "$with_ompi_src/Makefile")
 ext_dirs=$($SED -n 's/^CPPFLAGS = //p' "$with_ompi_src/Makefile" | tr ' ' '\n' | $SED -n -E \
