@@ -6,8 +6,10 @@ AC_DEFUN([EXT_CHECK_UCX], [
 EXT_WITH_DIRECTORY([ucx], [PREFIX], [where UCX is installed @<:@ask pkg-config@:>@])
 AS_IF([test -n "$with_ucx" && test ! -f "$with_ucx/include/ucp/api/ucp.h"],
     [EXT_MISSING([UCX's headers in $with_ucx/include], [libucx-dev], [correct --with-ucx])])
-EXT_PACKAGE([UCX], [ucx], [${with_ucx:+$with_ucx/lib/pkgconfig:$with_ucx/lib64/pkgconfig}],
-    [EXT_MISSING([UCX (ucx.pc)], [libucx-dev], [give --with-ucx=PREFIX])])
+dnl A UCX in Open MPI's own folder is the one that Open MPI loads, so it comes before the system's.
+AS_IF([test -n "$with_ucx"], [ext_dirs=$with_ucx/lib/pkgconfig:$with_ucx/lib64/pkgconfig],
+    [ext_dirs=$PKG_CONFIG_PATH:$ext_ompi_libdir/pkgconfig])
+EXT_PACKAGE([UCX], [ucx], [$ext_dirs], [EXT_MISSING([UCX (ucx.pc)], [libucx-dev], [give --with-ucx=PREFIX])])
 dnl pkg-config falls back on the system's UCX, which is not what was asked for.
 ext_dir=$(PKG_CONFIG_PATH=$ext_path $PKG_CONFIG --variable=includedir ucx)
 AS_IF([test -n "$with_ucx" && test ! "$ext_dir/ucp/api/ucp.h" -ef "$with_ucx/include/ucp/api/ucp.h"],
