@@ -35,3 +35,11 @@ libompi_osc_ext_la_LDFLAGS = -version-info 0:0:0
 libompi_osc_ext_la_LIBADD = -lmpi
 libompi_osc_ext_la_SOURCES = mpix/mpix.c
 include_HEADERS = mpix/mpix_osc_ext.h
+
+# libtool installs only into the folder that it linked for. The file is rewritten only if configure has changed one,
+# because every program is linked again after it.
+EXTRA_mca_osc_ext_la_DEPENDENCIES = folders
+EXTRA_libompi_osc_ext_la_DEPENDENCIES = folders
+CLEANFILES = folders
+folders: Makefile
+	@echo '$(libdir) $(componentdir)' | cmp -s - $@ || echo '$(libdir) $(componentdir)' >$@

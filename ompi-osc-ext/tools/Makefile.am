@@ -6,3 +6,6 @@ AM_CFLAGS = $(WARN_CFLAGS)
 bin_PROGRAMS = ompi-osc-ext-info
 ompi_osc_ext_info_SOURCES = findings.c findings.h host.c host.h main.c
 ompi_osc_ext_info_LDADD = ../libompi-osc-ext.la $(UCX_LIBS) $(PMIX_LIBS)
+
+# It has the component's folder compiled in.
+$(ompi_osc_ext_info_OBJECTS): Makefile
