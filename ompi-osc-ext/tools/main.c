@@ -43,6 +43,40 @@ static bool check_versions(void)
     return true;
 }
 
+static bool is_our_series(const char *version)
+{
+    char series[16];
+    return strncmp(version, series,
+                   (size_t)snprintf(series, sizeof series, "%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION)) == 0;
+}
+
+/* This command finds its own libmpi under any mpirun. The programs that go with another mpirun would not. */
+static bool check_launcher(void)
+{
+    static const char fix[] = "use " EXT_MPIRUN " and the mpicc beside it, or build ext again for the other MPI";
+
+    if (getenv("OMPI_COMM_WORLD_SIZE")) {
+        /* mpirun tells its version from 5.0 on, when ORTE went. */
+        const char *version = getenv("OMPI_MCA_orte_launch") ? "4.1.x or earlier" : getenv("OMPI_VERSION");
+        if (!version || is_our_series(version))
+            return true;
+        finding(FAILURE, "mpirun", "this job's is of Open MPI %s, which ext is not built for", version);
+        remedy(fix);
+        return false;
+    }
+    char line[128] = "";
+    FILE *answer = popen("mpirun --version 2>/dev/null", "r"); // NOLINT(cert-env33-c): PATH is what is checked
+    if (!answer)
+        return true;
+    const char *version = fgets(line, sizeof line, answer) ? strstr(line, "(Open MPI) ") : NULL;
+    pclose(answer);
+    if (line[0] && !(version && is_our_series(version + strlen("(Open MPI) ")))) {
+        finding(WARNING, "mpirun", "ext is not built for the one on PATH: %.*s", (int)strcspn(line, "\n"), line);
+        remedy(fix);
+    }
+    return true;
+}
+
 /* Returns only if there is no ompi-osc-ext-env beside this program. */
 static void retry_with_paths(void)
 {
@@ -101,11 +135,17 @@ static void check_host(void)
 static bool window_works(void)
 {
     int rank, ranks, *word;
+    MPI_Info info;
     MPI_Win win;
 
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    MPI_Win_allocate(sizeof *word, sizeof *word, MPI_INFO_NULL, MPI_COMM_WORLD, &word, &win);
+    /* The job's defaults for these keys may rule this window out. */
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "osc_ext_ops", "put");
+    MPI_Info_set(info, "osc_ext_only_rank", "none");
+    MPI_Win_allocate(sizeof *word, sizeof *word, info, MPI_COMM_WORLD, &word, &win);
+    MPI_Info_free(&info);
     *word = -1;
     MPIX_Win_set_num_notify(win, MPI_INFO_NULL, 1);
     MPI_Win_fence(0, win);
@@ -131,11 +171,10 @@ int main(int argc, char **argv)
         (void)fputs(usage, help ? stdout : stderr);
         return help ? 0 : 2;
     }
-    /* The check is of ext whatever the job selects, and of its defaults for windows whatever the job has set. */
+    /* The check is of ext whatever the job selects. */
     setenv("OMPI_MCA_osc", "ext", 1);
-    setenv("OMPI_MCA_osc_ext_ops", "put", 1);
-    setenv("OMPI_MCA_osc_ext_only_rank", "none", 1);
-    if (!check_versions() || MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS || !check_component()) {
+    if (!check_versions() || !check_launcher() || MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS ||
+        !check_component()) {
         print_own_findings();
         return 1;
     }

@@ -46,6 +46,22 @@ says 'to fix it: .*osc_ext_shared_memory 0'
 expect 1 "${mpirun[@]}" sh -c 'OMPI_MCA_osc_ext_shared_memory=$OMPI_COMM_WORLD_RANK exec "$0"' "$info"
 says 'FAILED +settings +osc_ext_shared_memory is 0 here, but not on all ranks'
 
+# The job's defaults for windows are reported if they are bad, and don't stop the trial if they are narrow.
+expect 0 "${mpirun[@]}" env OMPI_MCA_osc_ext_ops=putt "$info"
+says 'ignoring the MCA parameter osc_ext_ops: "putt"'
+expect 0 "${mpirun[@]}" env OMPI_MCA_osc_ext_ops=get OMPI_MCA_osc_ext_only_rank=0 "$info"
+
+expect 1 "${mpirun[@]}" env -u OMPI_MCA_orte_launch OMPI_VERSION=9.0.1 "$info"
+says 'FAILED +mpirun .*Open MPI 9.0.1'
+bin=$(mktemp -d)
+trap 'rm -r "$bin"' EXIT
+expect 0 "$build/ext-env" "$info"
+[[ $output != *"on PATH"* ]]
+printf '#!/bin/sh\necho "mpirun (Open MPI) 9.0.1"\n' > "$bin/mpirun"
+chmod +x "$bin/mpirun"
+expect 0 env "PATH=$bin:$PATH" "$build/ext-env" "$info"
+says 'warning +mpirun .*on PATH: .*9.0.1'
+
 for command in "$info" "$build/ompi-osc-ext-env" "$build/ompi-osc-ext-demo"; do
     expect 0 "$command" --help
     says '^usage:'
@@ -57,8 +73,6 @@ says '^ompi-osc-ext [0-9.]+ for Open MPI [456]\.[0-9]$'
 
 # Alone, and with no paths set: it turns to the ompi-osc-ext-env beside it.
 if [[ ! -e $(ompi_info --path pkglibdir --parsable | cut -d: -f3)/mca_osc_ext.so ]]; then
-    bin=$(mktemp -d)
-    trap 'rm -r "$bin"' EXIT
     cp "$build/ompi-osc-ext/tools/.libs/ompi-osc-ext-info" "$bin"
     alone=(env -u OMPI_MCA_mca_base_component_path "LD_LIBRARY_PATH=$build/ompi-osc-ext/.libs" "$bin/ompi-osc-ext-info")
     expect 1 "${alone[@]}"
