@@ -33,6 +33,9 @@ case $MPIRUN in
     launch osc_ext_exchange=sometimes
     [[ $status -eq 0 ]]
     says 'osc_ext_exchange.*sometimes|sometimes.*osc_ext_exchange'
+    says 'osc_ext_exchange stays "deferred".*eager'
+    launch osc_ext_ops=putt
+    says 'osc_ext_ops stays "put,get,.*,compare_and_swap"'
     for name in osc_ext_cma osc_ext_ucx_rma; do
         launch "$name=sometimes"
         [[ $status -ne 0 ]]
