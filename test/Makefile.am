@@ -40,7 +40,7 @@ check_PROGRAMS = \
     sync/results_before_leaving sync/transitions sync/unlock_all_keeps_own_lock \
     threads/backlog threads/blocked_thread threads/creation threads/flushes threads/notifications threads/operations \
     threads/starvation \
-    tools-tests/info_command tools-tests/messages \
+    tools-tests/info_command tools-tests/installation tools-tests/messages \
     verbs/paths \
     versions/large_counts versions/memory_kinds versions/other_open_mpi versions/session_outlives_world \
     versions/session_threads versions/sessions versions/sessions_again \
@@ -73,7 +73,7 @@ EXTRA_DIST = \
     info/warnings.sh \
     notify/from_cxx.sh \
     progress/thread_levels.sh \
-    tools-tests/info_command.sh tools-tests/messages.sh \
+    tools-tests/info_command.sh tools-tests/installation.sh tools-tests/messages.sh \
     verbs/init verbs/paths.sh verbs/run \
     versions/other_open_mpi.sh \
     window/killed_job.sh window/selection.sh
