@@ -11,7 +11,7 @@ cd "$work"
 
 # Nothing names this Open MPI's components or its libopen-pal, which a program of another one would load too.
 stock=$(sed -n 's/^OMPI_COMPONENT_DIR = //p' "$build/Makefile")
-[[ $(env -u OMPI_MCA_mca_base_component_path "$build/ext-env" printenv OMPI_MCA_mca_base_component_path) != *"$stock"* ]]
+[[ $(env -i "$build/ext-env" env) != *"$stock"* ]]
 [[ $(readelf -d "$build/ompi-osc-ext/.libs/libompi-osc-ext.so") != *libopen-pal* ]]
 
 # The user's own path is still searched, though the home folder has no components. Here only that path leads to ext.
