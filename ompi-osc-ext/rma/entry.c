@@ -81,15 +81,6 @@ EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link
     return true;
 }
 
-EXT_INLINE void put_mapped(const ext_link *link, const ext_call *call, char *target, size_t bytes)
-{
-    ext_copy(target, call->operand.address, bytes);
-    if (call->counter != EXT_NO_COUNTER) /* this store also fetches the counter's line while the data's is on its way */
-        atomic_store_explicit(&link->counters[call->counter].last_data,
-                              bytes <= EXT_CACHE_LINE ? link->descriptor.address + (uintptr_t)(target - link->base) : 0,
-                              memory_order_relaxed);
-}
-
 EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
 {
     ext_link *link = ext_link_find(window, call->rank);
@@ -103,7 +94,7 @@ EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
                      (link->epoch != window->epoch && !ext_link_reopen(link))))
         return false;
     if (call->name == EXT_CALL_PUT && EXT_LIKELY(matches(&call->operand, call)))
-        put_mapped(link, call, target, bytes);
+        ext_copy(target, call->operand.address, bytes);
     else if (call->name == EXT_CALL_GET && EXT_LIKELY(matches(&call->result, call)))
         ext_copy((void *)call->result.address, target, bytes);
     else if (call->name < EXT_CALL_ACCUMULATE || !accumulate_mapped(window, link, call, target, bytes))

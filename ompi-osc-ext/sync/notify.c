@@ -1,6 +1,7 @@
 /* Counters lie in the target's segment. An origin on its host adds to them itself; for others the target does. */
 #include "sync/notify.h"
 
+#include "base/spin.h"
 #include "base/wait.h"
 #include "rma/call.h"
 #include "sync/epochs.h"
@@ -53,16 +54,14 @@ int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *val
     return MPI_SUCCESS;
 }
 
-/* Unless other hosts may need this rank, a round of progress is worth less than several more looks. */
-static bool has_reached(ext_counter *counter, MPI_Count threshold, uintptr_t likely_data)
+/* Unless other hosts may need this rank, a round of progress is worth less than a few more looks. Looks without a pause
+ * between them take the counter's cache line from an origin that is about to add to it. */
+static bool has_reached(ext_counter *counter, MPI_Count threshold)
 {
-    for (int looks = ext_guard.networked ? 1 : 32; looks; looks--) {
-        if (likely_data)
-            __builtin_prefetch((const void *)likely_data);
-        if (ext_counter_value(counter) >= threshold)
-            return true;
-    }
-    return false;
+    enum { LOOKS = 4 };
+    for (int looks = ext_guard.networked ? 0 : LOOKS; looks && ext_counter_value(counter) < threshold; looks--)
+        ext_relax();
+    return ext_counter_value(counter) >= threshold;
 }
 
 int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
@@ -74,8 +73,7 @@ int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
     atomic_thread_fence(memory_order_seq_cst);
     ext_tick();
     ext_counter *awaited = ext_window_counter(window, (uint32_t)counter);
-    const uintptr_t data = atomic_load_explicit(&awaited->last_data, memory_order_relaxed);
-    EXT_WAIT_UNTIL(has_reached(awaited, threshold, data) || window->broken);
+    EXT_WAIT_UNTIL(has_reached(awaited, threshold) || window->broken);
     ext_window_refresh(window, EXT_ALL_PARTS);
     return ext_check_usable(window, "MPIX_Win_wait_notify");
 }

@@ -9,9 +9,6 @@ enum { EXT_NO_COUNTER = -1 };
 
 typedef struct {
     _Atomic(int64_t) value;
-    /* Where the last notified store went, as the target's address. Programs reuse their slots, so a waiter prefetches
-     * that line, and then the data's cache miss overlaps the counter's. It is never dereferenced. */
-    _Atomic(uintptr_t) last_data;
 } ext_counter;
 
 /* After the data, in the order that the target sees. */
