@@ -5,17 +5,13 @@
 
 #include <unistd.h>
 
-static bool spans_hosts(void)
-{
-    const char *all = getenv("OMPI_COMM_WORLD_SIZE"), *here = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
-    return all && here && strcmp(all, here) != 0;
-}
-
 int main(int argc, char **argv)
 {
-    if (OMPI_MAJOR_VERSION == 5 && spans_hosts()) {
+    /* Its PMIx server can take a rank that has finalized for one that has died, and then never answers its next fence.
+     * Between hosts, its TCP transport also dials the ports of the earlier run. */
+    if (OMPI_MAJOR_VERSION == 5) {
         start(&argc, &argv);
-        return skip("Open MPI 5.0's own TCP transport fails between hosts when MPI starts again");
+        return skip("Open MPI 5.0 can hang when MPI starts again, even without ext");
     }
     for (int round = 0; round < 3; round++) {
         struct session session = open_session("MPI_THREAD_SINGLE");
