@@ -116,8 +116,7 @@ void ext_parameters_apply(void)
     for (int hint = 0; hint < EXT_HINTS; hint++)
         if (hint_defaults[hint] &&
             !ext_hint_parse(hint, hint_defaults[hint], "MCA parameter", &ext_default_hints.of[hint]))
-            /* The help names the values, except for a list, whose default has them all. */
-            ext_warn("%s stays \"%s\". %s", ext_hint_key(hint), standard_texts[hint], ext_hint_help(hint));
+            ext_warn("%s stays \"%s\"", ext_hint_key(hint), standard_texts[hint]);
 }
 
 static void print_advice(void)

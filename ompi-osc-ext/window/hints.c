@@ -172,13 +172,24 @@ static bool parse(enum ext_hint hint, const char *text, uint32_t *value)
 
 bool ext_hint_parse(enum ext_hint hint, const char *text, const char *origin, uint32_t *value)
 {
+    static const char *const expected[] = {[CHOICE] = "one of ",
+                                           [LIST] = "a list of ",
+                                           [NUMBER] = "a number from 0 to 2147483647",
+                                           [POWER_OF_TWO] = "a power of two below 2147483648",
+                                           [RANK] = "a rank or none"};
+    char words[EXT_HINT_TEXT] = "";
     uint32_t parsed;
-    const bool sound = parse(hint, text, &parsed);
-    if (sound)
+    int length = 0;
+
+    if (parse(hint, text, &parsed)) {
         *value = parsed;
-    else
-        ext_warn("ignoring the %s %s: \"%s\" is not one of its values", origin, keys[hint].key, text);
-    return sound;
+        return true;
+    }
+    for (const word *each = keys[hint].words; each && each->text; each++)
+        length += snprintf(words + length, sizeof words - (size_t)length, "%s%s", length ? ", " : "", each->text);
+    ext_warn("ignoring the %s %s: \"%s\" is not %s%s%s", origin, keys[hint].key, text, expected[keys[hint].syntax],
+             words, hint == EXT_HINT_ORDERING ? ", or none" : "");
+    return false;
 }
 
 void ext_hints_fit(ext_hints *hints, int flavor, int ranks)

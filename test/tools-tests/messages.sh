@@ -32,8 +32,8 @@ case $MPIRUN in
     # The default of an info key is ignored, as the key would be.
     launch osc_ext_exchange=sometimes
     [[ $status -eq 0 ]]
-    says 'osc_ext_exchange.*sometimes|sometimes.*osc_ext_exchange'
-    says 'osc_ext_exchange stays "deferred".*eager'
+    says 'osc_ext_exchange: "sometimes" is not one of deferred, eager$'
+    says 'osc_ext_exchange stays "deferred"'
     launch osc_ext_ops=putt
     says 'osc_ext_ops stays "put,get,.*,compare_and_swap"'
     for name in osc_ext_cma osc_ext_ucx_rma; do
