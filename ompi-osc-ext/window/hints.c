@@ -104,14 +104,24 @@ bool ext_hint_changeable(enum ext_hint hint)
     return keys[hint].changeable;
 }
 
+/* Writes the words whose values have a bit in `chosen`, and returns the length of the text. */
+static int join_words(const word *words, uint32_t chosen, const char *separator, char text[EXT_HINT_TEXT])
+{
+    int length = 0;
+    for (; words && words->text; words++)
+        if (chosen >> words->value & 1)
+            length +=
+                snprintf(text + length, EXT_HINT_TEXT - (size_t)length, "%s%s", length ? separator : "", words->text);
+    return length;
+}
+
 void ext_hint_format(enum ext_hint hint, uint32_t value, char text[EXT_HINT_TEXT])
 {
     int length = 0;
-    if (!keys[hint].words && value != EXT_NO_RANK)
+    if (keys[hint].words)
+        length = join_words(keys[hint].words, keys[hint].syntax == LIST ? value : 1U << value, ",", text);
+    else if (value != EXT_NO_RANK)
         length = snprintf(text, EXT_HINT_TEXT, "%u", value);
-    for (const word *each = keys[hint].words; each && each->text; each++)
-        if (keys[hint].syntax == LIST ? value >> each->value & 1 : value == each->value)
-            length += snprintf(text + length, EXT_HINT_TEXT - (size_t)length, "%s%s", length ? "," : "", each->text);
     if (!length)
         (void)snprintf(text, EXT_HINT_TEXT, "none");
 }
@@ -179,14 +189,12 @@ bool ext_hint_parse(enum ext_hint hint, const char *text, const char *origin, ui
                                            [RANK] = "a rank or none"};
     char words[EXT_HINT_TEXT] = "";
     uint32_t parsed;
-    int length = 0;
 
     if (parse(hint, text, &parsed)) {
         *value = parsed;
         return true;
     }
-    for (const word *each = keys[hint].words; each && each->text; each++)
-        length += snprintf(words + length, sizeof words - (size_t)length, "%s%s", length ? ", " : "", each->text);
+    join_words(keys[hint].words, UINT32_MAX, ", ", words);
     ext_warn("ignoring the %s %s: \"%s\" is not %s%s%s", origin, keys[hint].key, text, expected[keys[hint].syntax],
              words, hint == EXT_HINT_ORDERING ? ", or none" : "");
     return false;
