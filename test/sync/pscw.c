@@ -80,6 +80,50 @@ static void test_needs_all(const struct window *w)
     MPI_Group_free(&first);
 }
 
+enum { ROUNDS = 20 };
+
+/* Adds 1 at each of the ranks first .. first + count - 1, which must be the members of `group`. */
+static void add_in_epoch(MPI_Group group, int first, int count, int use_test, MPI_Win win)
+{
+    int one = 1, done = 0;
+
+    MPI_Win_post(group, 0, win);
+    MPI_Win_start(group, 0, win);
+    for (int target = first; target < first + count; target++)
+        MPI_Accumulate(&one, 1, MPI_INT, target, 0, 1, MPI_INT, MPI_SUM, win);
+    MPI_Win_complete(win);
+    if (use_test)
+        for (; !done; sched_yield())
+            MPI_Win_test(win, &done);
+    else
+        MPI_Win_wait(win);
+}
+
+/* Post-start-complete-wait works with empty groups, with the caller alone and with every rank,
+ * in any succession, whether the exposure ends by MPI_Win_wait or MPI_Win_test. */
+static void empty_and_self_groups(enum flavor flavor)
+{
+    MPI_Group self, world;
+    MPI_Win win;
+    int *counter = open_window(flavor, sizeof(int), sizeof(int), &win), want = 0;
+
+    MPI_Comm_group(MPI_COMM_SELF, &self);
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    for (int round = 0; round < ROUNDS; round++) {
+        add_in_epoch(MPI_GROUP_EMPTY, 0, 0, round % 2, win);
+        CHECK_EQ(*counter, want);
+        add_in_epoch(self, rank, 1, round % 2, win);
+        want += 1;
+        CHECK_EQ(*counter, want);
+        add_in_epoch(world, 0, nranks, round % 2, win);
+        want += nranks;
+        CHECK_EQ(*counter, want);
+    }
+    MPI_Group_free(&self);
+    MPI_Group_free(&world);
+    close_window(flavor, counter, &win);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -96,5 +140,7 @@ int main(int argc, char **argv)
         MPI_Group_free(&to);
         drop_window(&w);
     }
+    empty_and_self_groups(CREATED);
+    empty_and_self_groups(ALLOCATED);
     return finish();
 }

@@ -54,6 +54,37 @@ static void run(enum flavor flavor, const char *hints)
     free(own);
 }
 
+/* Each rank has its own window size and displacement unit, not all powers of two;
+ * a displacement is scaled by the target's unit, never the origin's. */
+static void all_calls_to_all_targets(enum flavor flavor)
+{
+    MPI_Win win;
+    int stride = 2 * rank + 1, count = stride * (nranks + 1);
+    int *memory = open_window(flavor, count * sizeof(int), stride * sizeof(int), &win);
+    int value = 100 + rank, extra = 1000, slot = rank + 1, got;
+
+    MPI_Win_lock_all(0, win);
+    for (int target = 0; target < nranks; target++) {
+        MPI_Put(&value, 1, MPI_INT, target, slot, 1, MPI_INT, win);
+        MPI_Win_flush(target, win);
+        MPI_Fetch_and_op(&extra, &got, MPI_INT, target, slot, MPI_SUM, win);
+        MPI_Win_flush(target, win);
+        CHECK_EQ(got, value);
+        MPI_Accumulate(&extra, 1, MPI_INT, target, slot, 1, MPI_INT, MPI_SUM, win);
+        MPI_Win_flush(target, win);
+        MPI_Get(&got, 1, MPI_INT, target, slot, 1, MPI_INT, win);
+        MPI_Win_flush(target, win);
+        CHECK_EQ(got, value + 2 * extra);
+    }
+    settle(win);
+    for (int i = 0; i < count; i++) {
+        int origin = i / stride - 1;
+        CHECK_EQ(memory[i], origin >= 0 && i % stride == 0 ? 100 + origin + 2 * extra : 0);
+    }
+    MPI_Win_unlock_all(win);
+    close_window(flavor, memory, &win);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -61,5 +92,7 @@ int main(int argc, char **argv)
     run(SHARED, "alloc_shared_noncontig=true");
     run(CREATED, "");
     run(ALLOCATED, "");
+    all_calls_to_all_targets(CREATED);
+    all_calls_to_all_targets(ALLOCATED);
     return finish();
 }
