@@ -1,5 +1,5 @@
 # The component and the MPIX_ library. Folders are layers, listed from the bottom up; includes point down.
-AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(OMPI_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE $(ASSERT_CPPFLAGS) $(OMPI_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
 # The fast paths cross files, so they are inlined at link time.
 AM_CFLAGS = $(WARN_CFLAGS) -fvisibility=hidden -flto=auto -fno-plt -pthread
 
@@ -9,25 +9,66 @@ mca_osc_ext_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 mca_osc_ext_la_LIBADD = $(OMPI_LIBS) $(UCX_LIBS) $(PMIX_LIBS)
 mca_osc_ext_la_SOURCES = \
     base/compat.c \
-    base/compat.h base/list.h base/map.c base/map.h base/report.c base/report.h base/settings.c base/settings.h \
-    base/spin.h base/util.h base/wait.c base/wait.h \
-    data/apply.c data/apply.h data/cursor.c data/cursor.h data/layout.c data/layout.h data/reduce.c data/reduce.h \
-    transport/bootstrap.c transport/bootstrap.h transport/channel.c transport/channel.h transport/peer.c \
-    transport/peer.h transport/wire.c transport/wire.h \
-    transport/shm/cma.c transport/shm/cma.h transport/shm/errand.c transport/shm/errand.h transport/shm/ring.c \
-    transport/shm/ring.h transport/shm/segment.c transport/shm/segment.h \
-    transport/ucx/memory.c transport/ucx/ucx.h transport/ucx/worker.c \
-    window/counter.h window/directory.c window/directory.h window/family.c window/family.h window/hints.c window/hints.h \
-    window/link.c window/link.h window/mirror.c window/mirror.h window/pool.c window/pool.h window/regions.c \
-    window/regions.h window/rwlock.c window/rwlock.h window/window.c window/window.h \
-    rma/call.c rma/call.h rma/direct.c rma/entry.c rma/entry.h rma/op.c rma/op.h rma/paths.h rma/rdma.c \
-    rma/request.c rma/request.h rma/route.c rma/route.h rma/send.c rma/serve.c \
-    sync/barrier.c sync/barrier.h sync/breakage.c sync/breakage.h sync/change.c sync/create.c \
-    sync/dispatch.c sync/dispatch.h sync/epochs.h sync/fence.c sync/flush.c sync/life.h sync/lock.c \
-    sync/notify.c sync/notify.h sync/pscw.c sync/query.c sync/quick.h sync/set.c sync/set.h \
-    sync/settle.c sync/settle.h \
-    component/alloc_mem.c component/component.c component/component.h component/extensions.c component/extensions.h \
-    component/info.c component/module.c component/parameters.c component/thread.c
+    base/context.c \
+    base/map.c \
+    base/report.c \
+    base/system.c \
+    base/wait.c \
+    data/apply.c \
+    data/cursor.c \
+    data/layout.c \
+    data/reduce.c \
+    transport/bootstrap.c \
+    transport/channel.c \
+    transport/peer.c \
+    transport/wire.c \
+    transport/shm/cma.c \
+    transport/shm/errand.c \
+    transport/shm/ring.c \
+    transport/shm/segment.c \
+    transport/ucx/memory.c \
+    transport/ucx/worker.c \
+    window/directory.c \
+    window/family.c \
+    window/hints.c \
+    window/memory.c \
+    window/mirror.c \
+    window/pool.c \
+    window/range.c \
+    window/regions.c \
+    window/rwlock.c \
+    window/window.c \
+    origin/call.c \
+    origin/direct.c \
+    origin/entry.c \
+    origin/link.c \
+    origin/op.c \
+    origin/rdma.c \
+    origin/request.c \
+    origin/route.c \
+    origin/send.c \
+    target/barrier.c \
+    target/breakage.c \
+    target/dispatch.c \
+    target/serve.c \
+    sync/fence.c \
+    sync/flush.c \
+    sync/lock.c \
+    sync/notify.c \
+    sync/pscw.c \
+    sync/set.c \
+    sync/settle.c \
+    life/change.c \
+    life/create.c \
+    life/query.c \
+    component/alloc_mem.c \
+    component/component.c \
+    component/extensions.c \
+    component/info.c \
+    component/module.c \
+    component/parameters.c \
+    component/thread.c
+EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*/*.h $(srcdir)/transport/*/*.h))
 
 lib_LTLIBRARIES = libompi-osc-ext.la
 libompi_osc_ext_la_LDFLAGS = -version-info 0:0:0

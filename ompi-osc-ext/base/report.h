@@ -15,6 +15,14 @@ void ext_warn(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
 /* For faults that leave peers waiting with no way to tell them: prints the cause and aborts the job. */
 _Noreturn void ext_fatal(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
 
+/* An invariant. It is checked if the component was configured with --enable-assertions, as it is for the tests. */
+#ifdef EXT_ASSERTIONS
+#define EXT_ASSERT(condition)                                                                                          \
+    ((condition) ? (void)0 : ext_fatal("%s:%d: the invariant `%s` does not hold", __FILE__, __LINE__, #condition))
+#else
+#define EXT_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
 /* Prints if osc_base_verbose is at least `level`; at -1, always. */
 void ext_verbose(int level, const char *format, ...) EXT_PRINTF(2);
 

@@ -2,27 +2,18 @@
 #ifndef EXT_BASE_SPIN_H
 #define EXT_BASE_SPIN_H
 
+#include "base/system.h"
 #include "base/util.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 typedef atomic_uint ext_spin;
-
-static inline void ext_relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
 
 /* One turn of a loop that waits for another process, which may need this core. */
 static inline void ext_spin_turn(unsigned *turns)
 {
     if (++*turns % 256 == 0)
-        sched_yield();
+        ext_yield();
     else
         ext_relax();
 }

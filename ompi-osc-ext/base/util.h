@@ -4,7 +4,6 @@
 
 #include <stddef.h>
 #include <stdint.h>
-#include <time.h>
 
 #define EXT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EXT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -47,13 +46,6 @@ static inline uint64_t ext_mix(uint64_t value)
 static inline _Bool ext_reached(uint32_t counter, uint32_t mark)
 {
     return (int32_t)(counter - mark) >= 0;
-}
-
-static inline uint64_t ext_now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
 #endif

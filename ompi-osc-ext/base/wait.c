@@ -10,13 +10,11 @@ enum {
     PATIENT_TURNS = 4096 /* after these the awaited process may well be waiting for this core */
 };
 
-struct ext_guard ext_guard = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-
 void ext_progress(void)
 {
     /* Open MPI's callback skips us when another thread has the lock, so poll here too. */
-    if (ext_guard.needed)
-        ext_guard.poll();
+    if (ext.guard.needed)
+        ext.guard.poll();
     ext_leave();
     opal_progress();
     ext_enter();
@@ -24,7 +22,7 @@ void ext_progress(void)
 
 void ext_tick_due(void)
 {
-    ext_guard.ticks = opal_progress_yield_when_idle ? 16 : ext_guard.networked ? 32 : 128;
+    ext.guard.ticks = opal_progress_yield_when_idle ? 16 : ext.guard.networked ? 32 : 128;
     ext_progress();
 }
 
@@ -33,15 +31,15 @@ static void account(ext_waiter *waiter)
 {
     const uint64_t now = ext_now_ns();
     if (waiter->since)
-        ext_counters.wait_ns += now - waiter->since;
+        ext.statistics.wait_ns += now - waiter->since;
     waiter->since = now;
 }
 
 void ext_wait_turn(ext_waiter *waiter)
 {
-    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext_guard.networked ? OWN_TURNS / 4 : OWN_TURNS;
+    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext.guard.networked ? OWN_TURNS / 4 : OWN_TURNS;
     if (++waiter->turns & (own_turns - 1)) {
-        ext_guard.poll();
+        ext.guard.poll();
         ext_leave();
         ext_enter();
         return;
@@ -50,7 +48,7 @@ void ext_wait_turn(ext_waiter *waiter)
     ext_progress();
     if (waiter->turns > PATIENT_TURNS && !opal_progress_yield_when_idle) {
         ext_leave();
-        sched_yield();
+        ext_yield();
         ext_enter();
     }
 }

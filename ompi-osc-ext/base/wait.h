@@ -2,34 +2,24 @@
 #ifndef EXT_BASE_WAIT_H
 #define EXT_BASE_WAIT_H
 
+#include "base/context.h"
 #include "base/util.h"
-
-#include <pthread.h>
-#include <stdbool.h>
-
-extern struct ext_guard {
-    bool needed;       /* under MPI_THREAD_MULTIPLE or with a progress thread */
-    int ticks;         /* left until an idle call drives progress */
-    bool networked;    /* other hosts may be waiting for us */
-    int (*poll)(void); /* the component's own progress, called with the lock held; returns a count of events */
-    pthread_mutex_t mutex;
-} ext_guard;
 
 static inline void ext_enter(void)
 {
-    if (EXT_UNLIKELY(ext_guard.needed))
-        pthread_mutex_lock(&ext_guard.mutex);
+    if (EXT_UNLIKELY(ext.guard.needed))
+        pthread_mutex_lock(&ext.guard.mutex);
 }
 
 static inline bool ext_try_enter(void)
 {
-    return !ext_guard.needed || pthread_mutex_trylock(&ext_guard.mutex) == 0;
+    return !ext.guard.needed || pthread_mutex_trylock(&ext.guard.mutex) == 0;
 }
 
 static inline void ext_leave(void)
 {
-    if (EXT_UNLIKELY(ext_guard.needed))
-        pthread_mutex_unlock(&ext_guard.mutex);
+    if (EXT_UNLIKELY(ext.guard.needed))
+        pthread_mutex_unlock(&ext.guard.mutex);
 }
 
 static inline int ext_leave_with(int error)
@@ -46,14 +36,14 @@ void ext_tick_due(void);
 
 static inline void ext_tick(void)
 {
-    if (EXT_UNLIKELY(--ext_guard.ticks < 0))
+    if (EXT_UNLIKELY(--ext.guard.ticks < 0))
         ext_tick_due();
 }
 
 /* For fast paths that leave a due tick to the general one. */
 static inline bool ext_tick_if_not_due(void)
 {
-    return EXT_LIKELY(--ext_guard.ticks >= 0);
+    return EXT_LIKELY(--ext.guard.ticks >= 0);
 }
 
 typedef struct {

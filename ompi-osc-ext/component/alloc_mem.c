@@ -15,7 +15,7 @@ static void *allocate(mca_mpool_base_module_t *pool, size_t size, size_t alignme
 
     (void)pool, (void)flags;
     ext_enter();
-    if ((ext_own_segment.header || (!ext_self && ext_segment_create() == 0)) &&
+    if ((ext.segment->header || (!ext.self && ext_segment_create() == 0)) &&
         ext_pool_take(EXT_FROM_SEGMENT_IF_PLENTY, size, ext_max(alignment, 1), false, &block) == 0)
         ext_map_set(&sizes, (uintptr_t)block.address, block.size);
     ext_leave();

@@ -4,12 +4,11 @@
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
-#include "sync/dispatch.h"
-#include "sync/life.h"
+#include "life/life.h"
+#include "target/dispatch.h"
 
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
 
-static bool named, started;
 static _Thread_local bool combining;
 
 /* The first that Open MPI calls. */
@@ -39,10 +38,16 @@ static int init_component(bool progress_threads, bool mpi_threads)
     (void)progress_threads;
     ext_run_begin();
     ext_parameters_apply();
-    named = is_named();
-    ext_guard.needed = mpi_threads || opal_using_threads() || ext_settings.progress_thread;
-    ext_guard.poll = ext_poll;
-    if (named && ext_settings.alloc_mem && ext_settings.shared_memory)
+    ext.named = is_named();
+    ext.guard.needed = mpi_threads || opal_using_threads() || ext_settings.progress_thread;
+    ext.guard.poll = ext_poll;
+    ext_channels_open();
+    ext_windows_open();
+    ext_ops_open();
+    ext_links_open();
+    ext_requests_open();
+    ext_dispatch_open();
+    if (ext.named && ext_settings.alloc_mem && ext_settings.shared_memory)
         ext_alloc_mem_start();
     return OMPI_SUCCESS;
 }
@@ -52,16 +57,15 @@ static int init_component(bool progress_threads, bool mpi_threads)
 static int poll_in_bursts(void)
 {
     enum { BURST = 8, ROUNDS_WITH_BURSTS = 16 };
-    static int rounds_left;
     int events = ext_poll();
 
-    if (rounds_left && !opal_progress_yield_when_idle) {
-        rounds_left--;
+    if (ext.bursts_left && !opal_progress_yield_when_idle) {
+        ext.bursts_left--;
         for (int polls = 1; polls < BURST && !events; polls++)
             events = ext_poll();
     }
     if (events)
-        rounds_left = ROUNDS_WITH_BURSTS;
+        ext.bursts_left = ROUNDS_WITH_BURSTS;
     return events;
 }
 
@@ -69,14 +73,14 @@ static int progress(void)
 {
     if (!ext_try_enter())
         return 0;
-    const int events = ext_guard.networked ? poll_in_bursts() : ext_poll();
+    const int events = ext.guard.networked ? poll_in_bursts() : ext_poll();
     ext_leave();
     return events;
 }
 
 int ext_start_for(ompi_communicator_t *comm, ext_family **family)
 {
-    if (EXT_UNLIKELY(!started)) {
+    if (EXT_UNLIKELY(!ext.started)) {
         ext_elements_start();
         ext_layouts_start();
         ext_families_start();
@@ -89,9 +93,9 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
     /* Jobs can disagree about who shares their host, and then one side would wait for the other's UCX address. */
     const int error = ext_channels_start((*family)->spans_hosts || (*family)->spans_jobs || !ext_settings.shared_memory,
                                          ext_dispatch);
-    if (EXT_UNLIKELY(!started))
+    if (EXT_UNLIKELY(!ext.started))
         opal_progress_register(progress);
-    started = true;
+    ext.started = true;
     if (ext_settings.progress_thread)
         ext_threads_start();
     return error;
@@ -103,7 +107,7 @@ static int query_component(ompi_win_t *handle, void **base, size_t size, ext_uni
     (void)handle, (void)base, (void)size, (void)disp_unit, (void)comm, (void)info;
     if (flavor == MPI_WIN_FLAVOR_DYNAMIC && combining)
         return PRIORITY_FOR_COMBINED;
-    return named ? PRIORITY_IF_NAMED : PRIORITY_OTHERWISE;
+    return ext.named ? PRIORITY_IF_NAMED : PRIORITY_OTHERWISE;
 }
 
 static int select_component(ompi_win_t *handle, void **base, size_t size, ext_unit disp_unit, ompi_communicator_t *comm,
@@ -119,8 +123,8 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
     ext_family *family;
     ext_window *window = NULL;
 
-    if (EXT_UNLIKELY(opal_using_threads() && !ext_guard.needed))
-        ext_guard.needed = true; /* a session has raised the thread level since the start */
+    if (EXT_UNLIKELY(opal_using_threads() && !ext.guard.needed))
+        ext.guard.needed = true; /* a session has raised the thread level since the start */
     ext_enter();
     int error = ext_start_for(comm, &family);
     ext_info_read(info, creation.flavor, ompi_comm_size(comm), &hints);
@@ -150,23 +154,24 @@ int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle)
 /* Open MPI has freed the windows that were left. */
 static int finalize_component(void)
 {
-    if (named)
-        ext_run_end(started ? progress : NULL);
+    if (ext.named)
+        ext_run_end(ext.started ? progress : NULL);
     ext_alloc_mem_stop();
-    if (started) {
+    if (ext.started) {
         ext_threads_stop();
         opal_progress_unregister(progress);
         if (ext_settings.summary)
             ext_print_summary();
-        ext_dispatch_stop();
-        ext_channels_close();
-        ext_ops_stop();
-        ext_links_stop();
         ext_info_stop();
     }
-    ext_windows_stop();
-    ext_channels_stop();
-    started = false;
+    ext_channels_disconnect();
+    ext_dispatch_close();
+    ext_requests_close();
+    ext_links_close();
+    ext_ops_close();
+    ext_windows_close();
+    ext_channels_close();
+    ext.started = false;
     return OMPI_SUCCESS;
 }
 

@@ -3,11 +3,11 @@
 
 #include "base/report.h"
 #include "base/wait.h"
-#include "rma/entry.h"
-#include "sync/barrier.h"
-#include "sync/life.h"
+#include "life/life.h"
+#include "origin/entry.h"
 #include "sync/notify.h"
 #include "sync/set.h"
+#include "target/barrier.h"
 
 #include <stdlib.h>
 

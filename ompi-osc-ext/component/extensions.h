@@ -3,7 +3,7 @@
 #ifndef EXT_COMPONENT_EXTENSIONS_H
 #define EXT_COMPONENT_EXTENSIONS_H
 
-#include "rma/call.h"
+#include "origin/call.h"
 
 typedef struct {
     const char *release;                   /* the library's must be the same; stays first */

@@ -4,7 +4,7 @@
 #include "component/component.h"
 
 #include "base/wait.h"
-#include "sync/life.h"
+#include "life/life.h"
 #include "sync/set.h"
 
 enum { CACHED = 16 };

@@ -2,9 +2,9 @@
 #include "component/component.h"
 
 #include "base/wait.h"
-#include "rma/entry.h"
+#include "life/life.h"
+#include "origin/entry.h"
 #include "sync/epochs.h"
-#include "sync/life.h"
 #include "sync/quick.h"
 
 static ompi_osc_base_module_t table;
@@ -112,7 +112,7 @@ EXT_OUT_OF_LINE static int flush_local(int rank, ompi_win_t *handle)
 }
 
 /* Without threads, the fast paths run with no lock and no saved register. */
-#define QUICKLY(fast, general) (EXT_LIKELY(!ext_guard.needed && (fast)) ? MPI_SUCCESS : (general))
+#define QUICKLY(fast, general) (EXT_LIKELY(!ext.guard.needed && (fast)) ? MPI_SUCCESS : (general))
 
 static int quick_lock(int type, int rank, int assertion, ompi_win_t *handle)
 {

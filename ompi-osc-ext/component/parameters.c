@@ -59,19 +59,19 @@ static void add_counter(const char *name, const char *help, unsigned long long *
 
 static void add_counters(void)
 {
-    add_counter("messages", "Packets and errand batches sent to other processes", &ext_counters.messages);
+    add_counter("messages", "Packets and errand batches sent to other processes", &ext.statistics.messages);
     add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for",
-                &ext_counters.descriptor_fetches);
+                &ext.statistics.descriptor_fetches);
     add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait",
-                &ext_counters.wait_ns);
+                &ext.statistics.wait_ns);
     for (int path = 0; path < EXT_PATHS; path++) {
         char name[32], help[80];
         (void)snprintf(name, sizeof name, "ops_%s", paths[path].name);
         (void)snprintf(help, sizeof help, "Operations that went by %s", paths[path].description);
-        add_counter(name, help, &ext_counters.path[path].ops);
+        add_counter(name, help, &ext.statistics.path[path].ops);
         (void)snprintf(name, sizeof name, "bytes_%s", paths[path].name);
         (void)snprintf(help, sizeof help, "Bytes that went by %s", paths[path].description);
-        add_counter(name, help, &ext_counters.path[path].bytes);
+        add_counter(name, help, &ext.statistics.path[path].bytes);
     }
 }
 
@@ -122,7 +122,7 @@ void ext_parameters_apply(void)
 static void print_advice(void)
 {
     enum { MANY = 100 };
-    const struct ext_counters *counted = &ext_counters;
+    const ext_statistics *counted = &ext.statistics;
 
     if (counted->lockless_frees >= MANY)
         ext_verbose(-1, "hint: %llu windows were never locked; with the info key no_locks their free is local",
@@ -140,11 +140,11 @@ static void print_advice(void)
 
 void ext_print_summary(void)
 {
-    ext_verbose(-1, "%llu windows, %llu messages, %llu descriptor fetches, %.3f s waiting", ext_counters.windows,
-                ext_counters.messages, ext_counters.descriptor_fetches, (double)ext_counters.wait_ns * 1e-9);
+    ext_verbose(-1, "%llu windows, %llu messages, %llu descriptor fetches, %.3f s waiting", ext.statistics.windows,
+                ext.statistics.messages, ext.statistics.descriptor_fetches, (double)ext.statistics.wait_ns * 1e-9);
     for (int path = 0; path < EXT_PATHS; path++)
-        if (ext_counters.path[path].ops)
-            ext_verbose(-1, "%llu operations and %llu bytes by %s", ext_counters.path[path].ops,
-                        ext_counters.path[path].bytes, paths[path].description);
+        if (ext.statistics.path[path].ops)
+            ext_verbose(-1, "%llu operations and %llu bytes by %s", ext.statistics.path[path].ops,
+                        ext.statistics.path[path].bytes, paths[path].description);
     print_advice();
 }

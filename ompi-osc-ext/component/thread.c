@@ -4,7 +4,7 @@
 
 #include "base/report.h"
 #include "base/wait.h"
-#include "sync/dispatch.h"
+#include "target/dispatch.h"
 #include "transport/shm/ring.h"
 
 #include <poll.h>
@@ -19,18 +19,20 @@ typedef struct {
     bool running;
 } helper;
 
-static helper for_ring, for_ucx;
-static bool stopping;
+struct ext_threads {
+    helper for_ring, for_ucx;
+    bool stopping;
+};
 
 static void *serve(void *argument)
 {
-    const bool ucx = argument == &for_ucx;
+    const bool ucx = argument == &ext.threads->for_ucx;
 
     ext_enter();
-    while (!stopping) {
-        ext_requests_deferred = true;
+    while (!ext.threads->stopping) {
+        ext_requests_defer(true);
         const int events = ext_poll();
-        ext_requests_deferred = false;
+        ext_requests_defer(false);
         const int sleep = ext_poll_again() ? BUSY_SLEEP_MS : IDLE_SLEEP_MS;
         struct pollfd wakeup = {.fd = ucx && !events ? ext_ucx_arm() : -1, .events = POLLIN};
         const bool ring_armed = !ucx && !events && ext_ring_arm();
@@ -63,24 +65,29 @@ static void start(helper *thread)
 
 void ext_threads_start(void)
 {
-    if (ext_own_segment.header)
-        start(&for_ring);
-    if (ext_ucx.worker)
-        start(&for_ucx);
+    if (!ext.threads)
+        ext.threads = ext_zalloc(sizeof *ext.threads);
+    if (ext.segment->header)
+        start(&ext.threads->for_ring);
+    if (ext.ucx->worker)
+        start(&ext.threads->for_ucx);
 }
 
 void ext_threads_stop(void)
 {
+    if (!ext.threads)
+        return;
     ext_enter();
-    stopping = true;
-    if (for_ring.running)
-        ext_ring_wake(ext_own_segment.header);
-    if (for_ucx.running)
+    ext.threads->stopping = true;
+    if (ext.threads->for_ring.running)
+        ext_ring_wake(ext.segment->header);
+    if (ext.threads->for_ucx.running)
         ext_ucx_wake();
     ext_leave();
-    if (for_ring.running)
-        pthread_join(for_ring.id, NULL);
-    if (for_ucx.running)
-        pthread_join(for_ucx.id, NULL);
-    stopping = for_ring.running = for_ucx.running = false;
+    if (ext.threads->for_ring.running)
+        pthread_join(ext.threads->for_ring.id, NULL);
+    if (ext.threads->for_ucx.running)
+        pthread_join(ext.threads->for_ucx.id, NULL);
+    free(ext.threads);
+    ext.threads = NULL;
 }

@@ -49,7 +49,7 @@ static inline int ext_check_not_exposed(const ext_window *window, const char *ca
 /* Whether the application can load and store the target's memory, so that its epoch must not start lazily. */
 static inline bool ext_link_loadable(const ext_link *link)
 {
-    return link->peer == ext_self || link->loaded || link->window->common;
+    return link->peer == ext.self || link->loaded || link->window->common;
 }
 
 #endif

@@ -7,10 +7,10 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
-#include "sync/barrier.h"
-#include "sync/breakage.h"
-#include "sync/dispatch.h"
 #include "sync/settle.h"
+#include "target/barrier.h"
+#include "target/breakage.h"
+#include "target/dispatch.h"
 
 enum { MESSAGES_RODE = 1 };
 

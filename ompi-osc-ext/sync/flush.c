@@ -2,7 +2,7 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
-#include "rma/paths.h"
+#include "origin/paths.h"
 #include "sync/quick.h"
 #include "sync/settle.h"
 
@@ -76,7 +76,7 @@ int ext_sync(ext_window *set)
 {
     EXT_SET_FOREACH (member, set)
         ext_window_publish(member, EXT_ALL_PARTS);
-    ext_guard.poll();
+    ext.guard.poll();
     finish(true);
     EXT_SET_FOREACH (member, set)
         ext_window_refresh(member, EXT_ALL_PARTS);

@@ -3,26 +3,9 @@
 
 #include "base/spin.h"
 #include "base/wait.h"
-#include "rma/call.h"
+#include "origin/call.h"
 #include "sync/epochs.h"
-#include "sync/life.h"
 #include "sync/settle.h"
-
-int ext_set_counter_count(ext_window *window, int count)
-{
-    static const char call[] = "MPIX_Win_set_num_notify";
-    int error = count < 0 ? EXT_ERROR(MPI_ERR_ARG, "%s: %d counters", call, count) : MPI_SUCCESS;
-
-    if (!error && !ext_window_passive(window))
-        error = ext_check_no_access(window, call);
-    error = error ? error : ext_check_not_exposed(window, call);
-    error = ext_window_quiesce(window, error, call);
-    if (error)
-        return error;
-    error = ext_window_set_counters(window, (uint32_t)count);
-    ext_window_republish(window);
-    return error;
-}
 
 int ext_get_counter_count(ext_window *window, int rank, int *count)
 {
@@ -59,7 +42,7 @@ int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *val
 static bool has_reached(ext_counter *counter, MPI_Count threshold)
 {
     enum { LOOKS = 4 };
-    for (int looks = ext_guard.networked ? 0 : LOOKS; looks && ext_counter_value(counter) < threshold; looks--)
+    for (int looks = ext.guard.networked ? 0 : LOOKS; looks && ext_counter_value(counter) < threshold; looks--)
         ext_relax();
     return ext_counter_value(counter) >= threshold;
 }

@@ -4,7 +4,6 @@
 
 #include "window/window.h"
 
-int ext_set_counter_count(ext_window *window, int count);
 int ext_get_counter_count(ext_window *window, int rank, int *count);
 int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *value);
 int ext_await_counter(ext_window *window, int counter, MPI_Count threshold);

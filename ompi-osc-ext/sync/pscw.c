@@ -3,8 +3,8 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
-#include "sync/barrier.h"
 #include "sync/settle.h"
+#include "target/barrier.h"
 
 static int check_group(const ext_window *set, ompi_group_t *group, const char *call)
 {
@@ -93,7 +93,7 @@ int ext_start(ext_window *set, ompi_group_t *group, int assertion)
     EXT_SET_FOREACH (member, set) {
         EXT_LIST_FOREACH (node, &member->in_epoch) {
             const ext_link *link = EXT_CONTAINER(node, ext_link, in_epoch);
-            if (link->peer != ext_self && ext_link_loadable(link))
+            if (link->peer != ext.self && ext_link_loadable(link))
                 await_post(link);
         }
         ext_window_refresh(member, EXT_ALL_PARTS);

@@ -3,7 +3,7 @@
 #define EXT_SYNC_QUICK_H
 
 #include "base/wait.h"
-#include "window/link.h"
+#include "origin/link.h"
 
 /* Threads whose last lock was not granted at once; see sync/lock.c. */
 extern unsigned ext_ungranted_locks;

@@ -2,7 +2,7 @@
 #ifndef EXT_SYNC_SET_H
 #define EXT_SYNC_SET_H
 
-#include "window/link.h"
+#include "origin/link.h"
 
 /* NULL past the last. */
 static inline ext_window *ext_set_member(ext_window *set, int index)

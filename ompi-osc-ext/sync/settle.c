@@ -4,8 +4,8 @@
 
 #include "base/report.h"
 #include "base/wait.h"
-#include "rma/paths.h"
-#include "rma/route.h"
+#include "origin/paths.h"
+#include "origin/route.h"
 
 #include <stdlib.h>
 

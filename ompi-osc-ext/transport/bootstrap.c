@@ -7,6 +7,7 @@
 #include "transport/bootstrap.h"
 
 #include "base/report.h"
+#include "base/system.h"
 #include "base/util.h"
 
 #include <pmix.h>

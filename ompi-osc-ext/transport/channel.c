@@ -22,7 +22,7 @@ typedef struct ext_packet {
     void *in_flight; /* UCX's handle */
     const void *lent;
     size_t lent_size;
-    ext_completion *returned;
+    ext_callback *returned;
     size_t size;
     envelope envelope;
     char bytes[];
@@ -42,20 +42,22 @@ struct ext_sent_layout {
     ext_layout *large; /* held, unless it has few runs */
 };
 
-static void (*deliver)(ext_peer *from, const ext_message *message);
-static ext_list sending = EXT_LIST_EMPTY(sending);
-static packet *spares;
-static unsigned spare_count;
-static bool closed;
+struct ext_channels {
+    void (*deliver)(ext_peer *from, const ext_message *message);
+    ext_list sending; /* the peers with packets or errands */
+    packet *spares;
+    unsigned spare_count;
+    bool disconnected;
+};
 
 /* ---- Filling ---- */
 
 static packet *add_packet(ext_peer *peer)
 {
-    packet *added = spares;
+    packet *added = ext.channels->spares;
     if (added) {
-        spares = added->next;
-        spare_count--;
+        ext.channels->spares = added->next;
+        ext.channels->spare_count--;
     } else {
         added = ext_alloc(sizeof *added + EXT_PACKET_SIZE);
     }
@@ -65,7 +67,7 @@ static packet *add_packet(ext_peer *peer)
     if (!peer->next)
         peer->next = added;
     peer->packets_made++;
-    ext_list_add(&sending, &peer->sending);
+    ext_list_add(&ext.channels->sending, &peer->sending);
     return added;
 }
 
@@ -96,7 +98,7 @@ void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *bod
 }
 
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
-                      ext_completion *returned)
+                      ext_callback *returned)
 {
     packet *own = add_packet(peer);
     write_record(own, head, body);
@@ -153,7 +155,7 @@ uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout)
 
 void ext_channel_note_errands(ext_peer *peer)
 {
-    ext_list_add(&sending, &peer->sending);
+    ext_list_add(&ext.channels->sending, &peer->sending);
 }
 
 /* ---- Sending ---- */
@@ -162,12 +164,12 @@ static bool transmit(ext_peer *peer, packet *out)
 {
     if (peer->route == EXT_ROUTE_RING) {
         const struct iovec parts[2] = {{out->bytes, out->size}, {(void *)out->lent, out->lent_size}};
-        if (!ext_ring_send(peer->segment->header, &peer->known_head, ext_self->name, parts))
+        if (!ext_ring_send(peer->segment->header, &peer->known_head, ext.self->name, parts))
             return false;
     } else if (peer->route == EXT_ROUTE_UCX) {
         if (peer->sent - peer->packets_done >= MOST_IN_FLIGHT)
             return false;
-        out->envelope = (envelope){.sender = ext_self->name, .sequence = peer->sent++};
+        out->envelope = (envelope){.sender = ext.self->name, .sequence = peer->sent++};
         out->in_flight =
             out->lent
                 ? ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope) + out->size, out->lent, out->lent_size)
@@ -176,7 +178,7 @@ static bool transmit(ext_peer *peer, packet *out)
         ext_peer_check_reachable(peer);
         return peer->route == EXT_ROUTE_NONE;
     }
-    ext_counters.messages += peer != ext_self;
+    ext.statistics.messages += peer != ext.self;
     return true;
 }
 
@@ -189,13 +191,13 @@ static void retire_sent(ext_peer *peer)
         peer->packets_done++;
         if (done->returned)
             done->returned->done(done->returned);
-        if (spare_count == SPARE_PACKETS) {
+        if (ext.channels->spare_count == SPARE_PACKETS) {
             free(done);
             continue;
         }
-        done->next = spares;
-        spares = done;
-        spare_count++;
+        done->next = ext.channels->spares;
+        ext.channels->spares = done;
+        ext.channels->spare_count++;
     }
 }
 
@@ -220,8 +222,8 @@ _Static_assert(sizeof(ext_record) == EXT_SIGNAL_SIZE, "a bare record is a signal
 void ext_channel_signal(ext_peer *peer, const ext_record *head)
 {
     if (!peer->first && peer->route == EXT_ROUTE_RING &&
-        ext_ring_signal(peer->segment->header, &peer->known_head, ext_self->name, head)) {
-        ext_counters.messages += peer != ext_self;
+        ext_ring_signal(peer->segment->header, &peer->known_head, ext.self->name, head)) {
+        ext.statistics.messages += peer != ext.self;
         return;
     }
     ext_channel_append(peer, head, NULL);
@@ -236,20 +238,20 @@ void ext_channel_send_full(ext_peer *peer)
 
 void ext_channels_send(void)
 {
-    EXT_LIST_FOREACH (node, &sending)
+    EXT_LIST_FOREACH (node, &ext.channels->sending)
         ext_channel_send(EXT_CONTAINER(node, ext_peer, sending));
 }
 
 bool ext_channels_sending(void)
 {
-    return !ext_list_empty(&sending) || ext_peers_finding();
+    return !ext_list_empty(&ext.channels->sending) || ext_peers_finding();
 }
 
 void ext_channels_flush(void)
 {
     if (ext_peers_finding())
         ext_peers_poll();
-    EXT_LIST_FOREACH (node, &sending) {
+    EXT_LIST_FOREACH (node, &ext.channels->sending) {
         ext_peer *peer = EXT_CONTAINER(node, ext_peer, sending);
         ext_errands_run(&peer->errands, peer->segment);
         ext_channel_send(peer);
@@ -290,7 +292,7 @@ static bool accept_record(ext_peer *peer, ext_message *message)
         if (!message->layout || !message->layout->before)
             return false;
     }
-    deliver(peer, message);
+    ext.channels->deliver(peer, message);
     return true;
 }
 
@@ -323,7 +325,7 @@ static void receive_in_order(ext_peer *peer, const char *header, size_t header_s
 static void receive_from_ucx(const char *header, size_t header_size, const char *data, size_t size)
 {
     envelope from;
-    if (closed)
+    if (ext.channels->disconnected)
         return;
     if (header_size < sizeof from)
         ext_fatal("received a UCX message without a sender");
@@ -353,37 +355,45 @@ static void receive_from_ucx(const char *header, size_t header_size, const char 
 
 bool ext_channels_have_work(void)
 {
-    return !ext_own_segment.header || ext_ring_has_packet() || ext_errands_offered() || ext_ucx.worker ||
+    return !ext.segment->header || ext_ring_has_packet() || ext_errands_offered() || ext.ucx->worker ||
            ext_channels_sending();
 }
 
 int ext_channels_receive(void)
 {
     int events = 0;
-    if (ext_own_segment.header && ext_errands_offered())
+    if (ext.segment->header && ext_errands_offered())
         events += ext_errands_serve();
-    if (ext_own_segment.header && ext_ring_has_packet())
+    if (ext.segment->header && ext_ring_has_packet())
         events += ext_ring_poll(receive_from_ring);
-    if (ext_ucx.worker)
+    if (ext.ucx->worker)
         events += ext_ucx_poll();
     return events;
 }
 
 /* ---- Start and stop ---- */
 
+void ext_channels_open(void)
+{
+    ext_segments_open();
+    ext_ucx_open();
+    ext_peers_open();
+    ext.channels = ext_zalloc(sizeof *ext.channels);
+    ext_list_init(&ext.channels->sending);
+}
+
 int ext_channels_start(bool network, void (*handler)(ext_peer *from, const ext_message *message))
 {
-    deliver = handler;
-    closed = false;
-    ext_guard.networked |= network;
+    ext.channels->deliver = handler;
+    ext.guard.networked |= network;
     return ext_peers_start(network, (ext_ucx_handlers){.receive = receive_from_ucx, .lost = ext_peer_lost});
 }
 
-void ext_channels_close(void)
+void ext_channels_disconnect(void)
 {
-    closed = true;
+    ext.channels->disconnected = true;
     ext_peers_disconnect();
-    EXT_LIST_FOREACH (node, &sending) {
+    EXT_LIST_FOREACH (node, &ext.channels->sending) {
         for (packet *left = EXT_CONTAINER(node, ext_peer, sending)->first; left; left = left->next)
             if (left->in_flight)
                 ext_ucx_abandon(left->in_flight);
@@ -416,13 +426,12 @@ static void free_channel(ext_peer *peer)
     free(peer->layouts_sent);
 }
 
-void ext_channels_stop(void)
+void ext_channels_close(void)
 {
-    ext_ucx_stop();
+    ext_ucx_close();
     ext_peers_visit(free_channel);
-    ext_peers_destroy();
-    ext_segment_destroy();
-    free_packets(spares);
-    spares = NULL;
-    spare_count = 0;
+    ext_peers_close();
+    ext_segments_close();
+    free_packets(ext.channels->spares);
+    free(ext.channels);
 }

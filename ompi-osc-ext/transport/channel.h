@@ -5,12 +5,14 @@
 
 #include "transport/peer.h"
 
+/* Makes the context's parts of this layer. */
+void ext_channels_open(void);
 /* Makes this process reachable, over UCX too if `network`. Each record that arrives goes to `deliver`.
  * Returns an MPI error class. May be repeated. */
 int ext_channels_start(bool network, void (*deliver)(ext_peer *from, const ext_message *message));
 /* In two steps, between which UCX's memory can be released. */
+void ext_channels_disconnect(void);
 void ext_channels_close(void);
-void ext_channels_stop(void);
 
 /* Appends a record, and returns where its head->data_size bytes of data go. */
 void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body);
@@ -20,7 +22,7 @@ void ext_channel_signal(ext_peer *peer, const ext_record *head);
 
 /* Appends a record whose data is read later from where it is. `returned` is done after that, unless it is NULL. */
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
-                      ext_completion *returned);
+                      ext_callback *returned);
 
 /* Makes sure that the peer has the layout, and returns its slot there. */
 uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout);

@@ -24,11 +24,18 @@ typedef struct {
     ext_segment_card segment;
 } card;
 
-ext_peer *ext_self;
-static ext_map peers;
-static ext_list finding = EXT_LIST_EMPTY(finding);
-static host_id this_host;
-static bool card_published, address_published;
+struct ext_peers {
+    ext_map by_name;
+    ext_list finding; /* those whose look-up is under way */
+    host_id this_host;
+    bool address_published;
+};
+
+void ext_peers_open(void)
+{
+    ext.peers = ext_zalloc(sizeof *ext.peers);
+    ext_list_init(&ext.peers->finding);
+}
 
 static uint64_t hash_of(const char *text)
 {
@@ -52,31 +59,33 @@ static host_id identify_host(void)
 
 static bool is_this_host(host_id host)
 {
-    return host.name == this_host.name && (host.boot == this_host.boot || !host.boot || !this_host.boot);
+    return host.name == ext.peers->this_host.name &&
+           (host.boot == ext.peers->this_host.boot || !host.boot || !ext.peers->this_host.boot);
 }
 
 static ext_peer *add_peer(ext_name name)
 {
     ext_peer *peer = ext_zalloc(sizeof *peer);
     peer->name = name;
-    ext_map_set(&peers, name, (uintptr_t)peer);
+    ext_map_set(&ext.peers->by_name, name, (uintptr_t)peer);
     return peer;
 }
 
 /* A process that fails here still publishes, so that its peers learn of that and don't wait. */
 static void publish_card(void)
 {
-    const int error = ext_own_segment.header ? 0 : ext_segment_create();
+    const int error = ext.segment->header ? 0 : ext_segment_create();
     if (error)
         ext_warn("cannot make a shared-memory segment in /dev/shm: %s. %s", strerror(error), ext_segment_advice(error));
     if (ext_settings.cma && ext_settings.shared_memory)
         ext_cma_allow();
-    this_host = identify_host();
-    ext_self = add_peer(ext_name_of(OPAL_PROC_MY_NAME));
-    ext_self->same_host = true;
-    ext_self->route = error ? EXT_ROUTE_NONE : EXT_ROUTE_RING;
-    ext_self->segment = error ? NULL : &ext_own_segment;
-    const card own = {.host = this_host, .shared_memory = ext_settings.shared_memory, .segment = ext_own_segment.card};
+    ext.peers->this_host = identify_host();
+    ext.self = add_peer(ext_name_of(OPAL_PROC_MY_NAME));
+    ext.self->same_host = true;
+    ext.self->route = error ? EXT_ROUTE_NONE : EXT_ROUTE_RING;
+    ext.self->segment = error ? NULL : ext.segment;
+    const card own = {
+        .host = ext.peers->this_host, .shared_memory = ext_settings.shared_memory, .segment = ext.segment->card};
     ext_bootstrap_publish(CARD_KEY, &own, sizeof own);
 }
 
@@ -94,26 +103,25 @@ static void publish_address(ext_ucx_handlers handlers)
 
 int ext_peers_start(bool network, ext_ucx_handlers handlers)
 {
-    if (!card_published)
+    if (!ext.self)
         publish_card();
-    card_published = true;
-    if (network && !address_published)
+    if (network && !ext.peers->address_published)
         publish_address(handlers);
-    address_published |= network;
-    return ext_self->segment ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+    ext.peers->address_published |= network;
+    return ext.self->segment ? MPI_SUCCESS : MPI_ERR_NO_MEM;
 }
 
 EXT_OUT_OF_LINE static ext_peer *start_finding(ext_name name)
 {
     ext_peer *peer = add_peer(name);
     peer->lookup = ext_lookup_start(name, CARD_KEY);
-    ext_list_add(&finding, &peer->finding);
+    ext_list_add(&ext.peers->finding, &peer->finding);
     return peer;
 }
 
 ext_peer *ext_peer_named(ext_name name)
 {
-    ext_peer *peer = ext_map_pointer(&peers, name);
+    ext_peer *peer = ext_map_pointer(&ext.peers->by_name, name);
     return EXT_LIKELY(peer) ? peer : start_finding(name);
 }
 
@@ -172,7 +180,7 @@ static void read_card(ext_peer *peer, const card *theirs)
     }
     if (peer->same_host && ext_settings.shared_memory)
         choose_ring(peer);
-    else if (!address_published)
+    else if (!ext.peers->address_published)
         ext_fatal("Open MPI places rank %u on this host, but its host name differs. Run with "
                   "--mca osc_ext_shared_memory 0",
                   ext_peer_rank(peer));
@@ -195,8 +203,8 @@ static void choose_ucx(ext_peer *peer, const void *address)
     peer->route = EXT_ROUTE_UCX;
     ext_verbose(1, "rank %u is reached through UCX, because %s: active messages%s", ext_peer_rank(peer),
                 peer->same_host ? "osc_ext_shared_memory is 0" : "it is on another host",
-                ext_settings.ucx_rma == EXT_UCX_RMA_NEVER                        ? " only (osc_ext_ucx_rma is never)"
-                : ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext_ucx.has_rdma ? ", put and get"
+                ext_settings.ucx_rma == EXT_UCX_RMA_NEVER                         ? " only (osc_ext_ucx_rma is never)"
+                : ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext.ucx->has_rdma ? ", put and get"
                 : peer->same_host ? ", and put and get on allocated windows"
                                   : " only, since no transport here has RDMA");
 }
@@ -204,8 +212,8 @@ static void choose_ucx(ext_peer *peer, const void *address)
 void ext_peer_connect_self(void)
 {
     size_t size;
-    if (!ext_self->endpoint && !connect_ucx(ext_self, ext_ucx_address(&size)))
-        ext_peer_check_reachable(ext_self);
+    if (!ext.self->endpoint && !connect_ucx(ext.self, ext_ucx_address(&size)))
+        ext_peer_check_reachable(ext.self);
 }
 
 static void advance(ext_peer *peer)
@@ -228,14 +236,14 @@ static void advance(ext_peer *peer)
 
 bool ext_peers_finding(void)
 {
-    return !ext_list_empty(&finding);
+    return !ext_list_empty(&ext.peers->finding);
 }
 
 bool ext_peers_poll(void)
 {
-    EXT_LIST_FOREACH (node, &finding)
+    EXT_LIST_FOREACH (node, &ext.peers->finding)
         advance(EXT_CONTAINER(node, ext_peer, finding));
-    return !ext_list_empty(&finding);
+    return !ext_list_empty(&ext.peers->finding);
 }
 
 /* A process that shares no window with this one any more is free to exit. */
@@ -250,7 +258,7 @@ void ext_peer_lost(void *argument, const char *cause)
 
 void ext_peers_visit(void (*each)(ext_peer *peer))
 {
-    EXT_MAP_FOREACH (slot, &peers)
+    EXT_MAP_FOREACH (slot, &ext.peers->by_name)
         each((ext_peer *)(uintptr_t)slot->value);
 }
 
@@ -291,11 +299,10 @@ static void destroy(ext_peer *peer)
     free(peer);
 }
 
-void ext_peers_destroy(void)
+void ext_peers_close(void)
 {
     ext_peers_visit(destroy);
-    ext_map_clear(&peers);
-    ext_list_init(&finding);
-    ext_self = NULL;
-    card_published = address_published = false;
+    ext_map_clear(&ext.peers->by_name);
+    free(ext.peers);
+    ext.self = NULL;
 }

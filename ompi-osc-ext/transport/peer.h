@@ -47,12 +47,12 @@ typedef struct ext_peer {
     unsigned parked;      /* backlogs of its records */
 } ext_peer;
 
-extern ext_peer *ext_self;
+void ext_peers_open(void);
+void ext_peers_close(void);
 
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_peers_start(bool network, ext_ucx_handlers handlers);
 void ext_peers_disconnect(void);
-void ext_peers_destroy(void);
 void ext_peers_visit(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);

@@ -1,12 +1,22 @@
 /* The directory is an ext_map in the segment, under a spin lock. A family's own key leads to its count. */
 #include "window/directory.h"
 
+#include "base/report.h"
 #include "window/pool.h"
+
+#include <stdlib.h>
 
 enum { RETIRED_BIT = 1, FAILED = 2, FIRST_CAPACITY = 256 };
 
-static ext_map table;
-static ext_block storage;
+struct ext_directory {
+    ext_map table;
+    ext_block storage;
+};
+
+void ext_directory_open(void)
+{
+    ext.directory = ext_zalloc(sizeof *ext.directory);
+}
 
 _Static_assert(sizeof(ext_control) == 64, "a control block is the pool's smallest block");
 
@@ -42,58 +52,57 @@ static uint64_t family_key(ext_id id)
 /* Half full, the table still has room for the two keys of a window. */
 static int grow(ext_header *header)
 {
-    const size_t capacity = table.capacity ? 2 * table.capacity : FIRST_CAPACITY;
+    const size_t capacity = ext.directory->table.capacity ? 2 * ext.directory->table.capacity : FIRST_CAPACITY;
     ext_block grown;
     const int error = ext_pool_take_for("the directory of windows", capacity * sizeof(ext_slot), &grown);
     if (error)
         return error;
-    ext_map_move(&table, grown.address, capacity);
+    ext_map_move(&ext.directory->table, grown.address, capacity);
     ext_spin_lock(&header->directory.lock);
     header->directory.slots = ext_pool_reference(grown.address, grown.size);
     header->directory.capacity = capacity;
     ext_spin_unlock(&header->directory.lock);
-    ext_pool_give(&storage);
-    storage = grown;
+    ext_pool_give(&ext.directory->storage);
+    ext.directory->storage = grown;
     return MPI_SUCCESS;
 }
 
 int ext_directory_add(ext_id id, uint64_t control)
 {
-    ext_header *header = ext_own_segment.header;
-    const int error = ext_map_full(&table) ? grow(header) : MPI_SUCCESS;
+    ext_header *header = ext.segment->header;
+    const int error = ext_map_full(&ext.directory->table) ? grow(header) : MPI_SUCCESS;
     if (error)
         return error;
     ext_spin_lock(&header->directory.lock);
-    ext_map_store(&table, ext_id_key(id), control ? control : FAILED);
-    ext_map_store(&table, family_key(id), id.count);
+    ext_map_store(&ext.directory->table, ext_id_key(id), control ? control : FAILED);
+    ext_map_store(&ext.directory->table, family_key(id), id.count);
     ext_spin_unlock(&header->directory.lock);
     return MPI_SUCCESS;
 }
 
 void ext_directory_retire(ext_id id)
 {
-    ext_spin_lock(&ext_own_segment.header->directory.lock);
-    ext_map_slot(&table, ext_id_key(id))->value |= RETIRED_BIT;
-    ext_spin_unlock(&ext_own_segment.header->directory.lock);
+    ext_spin_lock(&ext.segment->header->directory.lock);
+    ext_map_slot(&ext.directory->table, ext_id_key(id))->value |= RETIRED_BIT;
+    ext_spin_unlock(&ext.segment->header->directory.lock);
 }
 
 void ext_directory_remove(ext_id id)
 {
-    ext_spin_lock(&ext_own_segment.header->directory.lock);
-    ext_map_erase(&table, ext_id_key(id));
-    ext_spin_unlock(&ext_own_segment.header->directory.lock);
+    ext_spin_lock(&ext.segment->header->directory.lock);
+    ext_map_erase(&ext.directory->table, ext_id_key(id));
+    ext_spin_unlock(&ext.segment->header->directory.lock);
 }
 
-void ext_directory_destroy(void)
+void ext_directory_close(void)
 {
-    ext_header *header = ext_own_segment.header;
+    ext_header *header = ext.segment->header;
     if (header) {
         ext_spin_lock(&header->directory.lock);
         atomic_store(&header->directory.closed, true);
         ext_spin_unlock(&header->directory.lock);
     }
-    table = (ext_map){0};
-    storage = (ext_block){0};
+    free(ext.directory);
 }
 
 static enum ext_presence find_locked(ext_segment *segment, ext_id id, ext_control **control, ext_view **view)

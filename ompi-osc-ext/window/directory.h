@@ -24,7 +24,9 @@ int ext_directory_add(ext_id id, uint64_t control);
 /* Says that the window is freed, though its memory is still there. */
 void ext_directory_retire(ext_id id);
 void ext_directory_remove(ext_id id);
-void ext_directory_destroy(void);
+
+void ext_directory_open(void);
+void ext_directory_close(void);
 
 enum ext_presence { EXT_NOT_YET, EXT_LIVE, EXT_RETIRED, EXT_GONE, EXT_FAILED };
 

@@ -1,27 +1,36 @@
 /* The table of families. A communicator caches its family in an attribute, so its group is read once. */
 #include "window/family.h"
 
+#include "base/context.h"
 #include "base/report.h"
 
 #include <stdlib.h>
 
-static ext_map families;
-static int keyval = MPI_KEYVAL_INVALID;
+struct ext_families {
+    ext_map by_hash;
+    int keyval;
+};
+
+void ext_families_open(void)
+{
+    ext.families = ext_zalloc(sizeof *ext.families);
+}
 
 void ext_families_start(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &keyval, NULL);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &ext.families->keyval, NULL);
 }
 
-void ext_families_stop(void)
+void ext_families_close(void)
 {
-    EXT_MAP_FOREACH (slot, &families) {
+    EXT_MAP_FOREACH (slot, &ext.families->by_hash) {
         ext_family *family = (ext_family *)(uintptr_t)slot->value;
         ext_map_clear(&family->ranks);
         free(family->neighbours);
         free(family);
     }
-    ext_map_clear(&families);
+    ext_map_clear(&ext.families->by_hash);
+    free(ext.families);
 }
 
 static uint64_t hash_of(ompi_communicator_t *comm)
@@ -57,7 +66,7 @@ ext_family *ext_family_of(ompi_communicator_t *comm)
     void *cached = NULL;
     int found = 0;
 
-    ompi_attr_get_c(comm->c_keyhash, keyval, &cached, &found);
+    ompi_attr_get_c(comm->c_keyhash, ext.families->keyval, &cached, &found);
     if (found)
         return cached;
     const uint64_t hash = hash_of(comm);
@@ -66,15 +75,15 @@ ext_family *ext_family_of(ompi_communicator_t *comm)
         family = ext_zalloc(sizeof *family);
         family->hash = hash;
         locate_members(family, comm->c_local_group);
-        ext_map_set(&families, hash, (uintptr_t)family);
+        ext_map_set(&ext.families->by_hash, hash, (uintptr_t)family);
     }
-    PMPI_Comm_set_attr(comm, keyval, family);
+    PMPI_Comm_set_attr(comm, ext.families->keyval, family);
     return family;
 }
 
 ext_family *ext_family_find(uint64_t hash)
 {
-    return ext_map_pointer(&families, hash);
+    return ext_map_pointer(&ext.families->by_hash, hash);
 }
 
 enum { BIAS = 2 }; /* keeps "no member" apart from "not cached" */

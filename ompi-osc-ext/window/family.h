@@ -17,8 +17,10 @@ typedef struct {
     ext_map ranks;        /* of the names that were asked for */
 } ext_family;
 
+void ext_families_open(void);
+/* At the first window. */
 void ext_families_start(void);
-void ext_families_stop(void);
+void ext_families_close(void);
 
 ext_family *ext_family_of(ompi_communicator_t *comm);
 

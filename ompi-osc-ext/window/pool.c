@@ -35,18 +35,25 @@ typedef struct {
     size_t open_used;
 } small_blocks;
 
-static chunk **chunks; /* in order of address */
-static size_t chunk_count;
-static small_blocks from_segment, from_ucx;
-static chunk *spares[SPARE_CHUNKS]; /* large chunks that are free, the oldest first */
-static size_t spare_count, spare_bytes;
+struct ext_pool {
+    chunk **chunks; /* in order of address */
+    size_t chunk_count;
+    small_blocks from_segment, from_ucx;
+    chunk *spares[SPARE_CHUNKS]; /* large chunks that are free, the oldest first */
+    size_t spare_count, spare_bytes;
+};
+
+void ext_pool_open(void)
+{
+    ext.pool = ext_zalloc(sizeof *ext.pool);
+}
 
 static size_t chunks_up_to(const void *address)
 {
     size_t low = 0;
-    for (size_t high = chunk_count; low < high;) {
+    for (size_t high = ext.pool->chunk_count; low < high;) {
         const size_t middle = (low + high) / 2;
-        if ((uintptr_t)chunks[middle]->address <= (uintptr_t)address)
+        if ((uintptr_t)ext.pool->chunks[middle]->address <= (uintptr_t)address)
             low = middle + 1;
         else
             high = middle;
@@ -59,7 +66,7 @@ static chunk *chunk_holding(const void *address, size_t size)
     const size_t before = chunks_up_to(address);
     if (!before)
         return NULL;
-    chunk *found = chunks[before - 1];
+    chunk *found = ext.pool->chunks[before - 1];
     const size_t offset = (uintptr_t)address - (uintptr_t)found->address;
     return offset < found->size && size <= found->size - offset ? found : NULL;
 }
@@ -79,16 +86,17 @@ static int add_chunk(enum ext_source source, size_t size, bool large, chunk **ad
         made.reference |= large ? EXT_LARGE : 0;
     }
     const size_t at = chunks_up_to(made.address);
-    chunks = ext_realloc(chunks, ++chunk_count * sizeof(chunk *));
-    memmove(chunks + at + 1, chunks + at, (chunk_count - 1 - at) * sizeof(chunk *));
-    *added = chunks[at] = memcpy(ext_alloc(sizeof made), &made, sizeof made);
+    ext.pool->chunks = ext_realloc(ext.pool->chunks, ++ext.pool->chunk_count * sizeof(chunk *));
+    memmove(ext.pool->chunks + at + 1, ext.pool->chunks + at, (ext.pool->chunk_count - 1 - at) * sizeof(chunk *));
+    *added = ext.pool->chunks[at] = memcpy(ext_alloc(sizeof made), &made, sizeof made);
     return 0;
 }
 
 static void remove_chunk(chunk *removed)
 {
     const size_t after = chunks_up_to(removed->address);
-    memmove(chunks + after - 1, chunks + after, (chunk_count-- - after) * sizeof(chunk *));
+    memmove(ext.pool->chunks + after - 1, ext.pool->chunks + after,
+            (ext.pool->chunk_count-- - after) * sizeof(chunk *));
     ext_ucx_deregister(removed->registration);
     if (removed->reference)
         ext_segment_discard(removed->reference, removed->address, removed->size);
@@ -97,9 +105,10 @@ static void remove_chunk(chunk *removed)
 
 static chunk *take_spare(size_t index)
 {
-    chunk *taken = spares[index];
-    memmove(spares + index, spares + index + 1, (--spare_count - index) * sizeof(chunk *));
-    spare_bytes -= taken->size;
+    chunk *taken = ext.pool->spares[index];
+    memmove(ext.pool->spares + index, ext.pool->spares + index + 1,
+            (--ext.pool->spare_count - index) * sizeof(chunk *));
+    ext.pool->spare_bytes -= taken->size;
     return taken;
 }
 
@@ -111,7 +120,7 @@ static int commit(enum ext_source source, const chunk *in, size_t offset, size_t
         return ENOSPC;
     if (ext_segment_commit(in->reference + offset, size) == 0)
         return 0;
-    while (spare_count)
+    while (ext.pool->spare_count)
         remove_chunk(take_spare(0));
     return ext_segment_commit(in->reference + offset, size);
 }
@@ -135,7 +144,7 @@ static int add_slab(enum ext_source source, small_blocks *blocks, unsigned shift
 
 static int take_small(enum ext_source source, size_t size, ext_block *block)
 {
-    small_blocks *blocks = source == EXT_FROM_UCX ? &from_ucx : &from_segment;
+    small_blocks *blocks = source == EXT_FROM_UCX ? &ext.pool->from_ucx : &ext.pool->from_segment;
     const unsigned shift = 64 - (unsigned)__builtin_clzll(ext_max(size, 1 << SMALLEST_SHIFT) - 1);
 
     block->size = (size_t)1 << shift;
@@ -159,9 +168,9 @@ static int take_large(enum ext_source source, size_t size, size_t alignment, ext
     const size_t needed = ext_round_up(size + (alignment > PAGE ? alignment : 0), (size_t)getpagesize());
     chunk *taken = NULL;
 
-    for (size_t i = spare_count; !taken && i--;)
-        if (spares[i]->size >= needed && spares[i]->size <= needed + needed / 4 &&
-            (source == EXT_FROM_UCX) == !spares[i]->reference)
+    for (size_t i = ext.pool->spare_count; !taken && i--;)
+        if (ext.pool->spares[i]->size >= needed && ext.pool->spares[i]->size <= needed + needed / 4 &&
+            (source == EXT_FROM_UCX) == !ext.pool->spares[i]->reference)
             taken = take_spare(i);
     *used = taken != NULL;
     if (!taken) {
@@ -203,16 +212,17 @@ void ext_pool_give(ext_block *block)
     if (!owner)
         return;
     if (!owner->large) {
-        void **list = &(owner->reference ? &from_segment : &from_ucx)->recycled[__builtin_ctzll(block->size)];
+        void **list =
+            &(owner->reference ? &ext.pool->from_segment : &ext.pool->from_ucx)->recycled[__builtin_ctzll(block->size)];
         *(void **)block->address = *list;
         *list = block->address;
     } else if (owner->size > SPARE_BYTES) {
         remove_chunk(owner);
     } else {
-        while (spare_count == SPARE_CHUNKS || spare_bytes + owner->size > SPARE_BYTES)
+        while (ext.pool->spare_count == SPARE_CHUNKS || ext.pool->spare_bytes + owner->size > SPARE_BYTES)
             remove_chunk(take_spare(0));
-        spares[spare_count++] = owner;
-        spare_bytes += owner->size;
+        ext.pool->spares[ext.pool->spare_count++] = owner;
+        ext.pool->spare_bytes += owner->size;
     }
     *block = (ext_block){0};
 }
@@ -234,12 +244,10 @@ const ext_registration *ext_pool_registration(const void *address, size_t size, 
     return owner->registration;
 }
 
-void ext_pool_destroy(void)
+void ext_pool_close(void)
 {
-    while (chunk_count)
-        remove_chunk(chunks[chunk_count - 1]);
-    free(chunks);
-    chunks = NULL;
-    from_segment = from_ucx = (small_blocks){0};
-    spare_count = spare_bytes = 0;
+    while (ext.pool->chunk_count)
+        remove_chunk(ext.pool->chunks[ext.pool->chunk_count - 1]);
+    free(ext.pool->chunks);
+    free(ext.pool);
 }

@@ -29,6 +29,7 @@ uint64_t ext_pool_reference(const void *address, size_t size);
 /* The registration of the chunk that holds a range, or NULL. One is made only if `make`. */
 const ext_registration *ext_pool_registration(const void *address, size_t size, bool make);
 
-void ext_pool_destroy(void);
+void ext_pool_open(void);
+void ext_pool_close(void);
 
 #endif

@@ -1,6 +1,8 @@
 /* The steps of taking a contended window lock. */
 #include "window/rwlock.h"
 
+#include "base/system.h"
+
 enum { FIRST_DEFERENCE_US = 10000, LONGEST_DEFERENCE_US = 1 << 30 };
 
 /* Doubles each time it was not enough, so that readers who hold the lock for long let the writer in at last. */

@@ -1,62 +1,16 @@
-/* The table of windows, and the memory and descriptor of this rank's part of each. */
+/* The table of windows, and the descriptor of this rank's part of each. */
 #include "window/window.h"
 
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
+#include "window/memory.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-/* What is left of a locally freed window while peers on this host may still query it and load from it. */
-typedef struct {
-    ext_list node;
-    ext_id id;
-    ext_family *family;
-    int neighbours_done;
-    ext_block control, memory, counters;
-} remains;
-
-static ext_map windows;
-static ext_list retired = EXT_LIST_EMPTY(retired);
-static size_t retired_count;
-
-static void give_blocks(remains *left)
-{
-    if (left->control.address)
-        ext_directory_remove(left->id);
-    ext_pool_give(&left->control);
-    ext_pool_give(&left->memory);
-    ext_pool_give(&left->counters);
-}
-
-static bool has_freed(ext_peer *peer, ext_id id)
-{
-    ext_control *control;
-    if (peer->route == EXT_ROUTE_UNKNOWN)
-        return false;
-    return !peer->segment || ext_directory_find(peer->segment, id, &control) >= EXT_RETIRED;
-}
-
-static void reclaim(size_t tries)
-{
-    for (; tries && retired_count; tries--) {
-        remains *left = EXT_CONTAINER(retired.next, remains, node);
-        const ext_family *family = left->family;
-        while (left->neighbours_done < family->neighbour_count &&
-               has_freed(ext_peer_named(family->neighbours[left->neighbours_done]), left->id))
-            left->neighbours_done++;
-        ext_list_remove(&left->node);
-        if (left->neighbours_done < family->neighbour_count) {
-            ext_list_add(&retired, &left->node);
-            ext_peers_poll();
-            continue;
-        }
-        give_blocks(left);
-        free(left);
-        retired_count--;
-    }
-}
+struct ext_windows {
+    ext_map by_key;
+};
 
 /* The core would give a window's five attributes a table of 31 entries, the least that its constructor makes. That is a
  * kilobyte, which it also clears and walks several times in each window's life. This table still grows on demand. */
@@ -90,7 +44,7 @@ ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, c
     ext_window_next_epoch(window);
     ext_list_init(&window->busy);
     ext_list_init(&window->in_epoch);
-    reclaim(3); /* more than a creation can add, so that it keeps up with the slowest neighbour */
+    ext_memory_reclaim();
     return window;
 }
 
@@ -103,50 +57,13 @@ const char *ext_breakage_text(enum ext_breakage cause)
     return texts[cause];
 }
 
-size_t ext_window_alignment(const ext_window *window)
-{
-    const uint32_t *hints = window->hints.of;
-    return ext_max(hints[EXT_HINT_ALIGNMENT], hints[EXT_HINT_NONCONTIGUOUS] ? (size_t)getpagesize() : 0);
-}
-
-int ext_window_allocate(ext_window *window, size_t size)
-{
-    const bool in_segment = ext_settings.shared_memory || window->flavor == MPI_WIN_FLAVOR_SHARED;
-    const enum ext_source source = in_segment ? EXT_FROM_SEGMENT : EXT_FROM_UCX;
-    const size_t alignment = ext_window_alignment(window);
-
-    int error = size ? ext_pool_take(source, size, alignment, true, &window->memory) : 0;
-    if (error && retired_count) {
-        reclaim(retired_count);
-        error = ext_pool_take(source, size, alignment, true, &window->memory);
-    }
-    if (error)
-        return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes %s for a window: %s", size,
-                         ext_settings.shared_memory ? "of /dev/shm" : "of memory", strerror(error));
-    return MPI_SUCCESS;
-}
-
-int ext_window_set_counters(ext_window *window, uint32_t count)
-{
-    ext_pool_give(&window->counters);
-    int error = MPI_SUCCESS;
-    if (count > EXT_MOST_COUNTERS)
-        error = EXT_ERROR(MPI_ERR_NO_MEM, "cannot have %u counters: the limit is %d", count, EXT_MOST_COUNTERS);
-    else if (count)
-        error = ext_pool_take_for("counters", count * sizeof(ext_counter), &window->counters);
-    window->own.counter_count = window->hints.of[EXT_HINT_COUNTERS] = error ? 0 : count;
-    window->own.counters =
-        window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;
-    return error;
-}
-
 int ext_window_enter(ext_window *window)
 {
     int error = ext_pool_take_for("a window's control block", sizeof(ext_control), &window->control);
     if (!error)
         error = ext_directory_add(window->id, ext_pool_reference(window->control.address, sizeof(ext_control)));
     if (!error)
-        ext_map_set(&windows, ext_id_key(window->id), (uintptr_t)window);
+        ext_map_set(&ext.windows->by_key, ext_id_key(window->id), (uintptr_t)window);
     return error;
 }
 
@@ -154,9 +71,9 @@ int ext_window_enter(ext_window *window)
 static const ext_registration *registration_for(ext_window *window, bool remote)
 {
     void *base = (void *)window->own.address;
-    const bool any_memory = ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext_ucx.has_rdma;
+    const bool any_memory = ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext.ucx->has_rdma;
 
-    if (!ext_ucx.worker || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER || !window->own.size || (remote && !any_memory))
+    if (!ext.ucx->worker || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER || !window->own.size || (remote && !any_memory))
         return NULL;
     const ext_registration *pooled = ext_pool_registration(base, window->own.size, any_memory);
     if (pooled || !any_memory)
@@ -190,7 +107,7 @@ static enum ext_domain choose_domain(ext_window *window)
 void ext_window_describe(ext_window *window)
 {
     window->atomics = ext_hints_allow_atomics(&window->hints);
-    const uint32_t calls = ext_guard.needed ? 0 : window->hints.of[EXT_HINT_CALLS];
+    const uint32_t calls = ext.guard.needed ? 0 : window->hints.of[EXT_HINT_CALLS];
     window->quick_copies = calls >> EXT_CALL_PUT & calls >> EXT_CALL_GET & 1;
     window->quick_sums = calls >> EXT_CALL_FETCH_AND_OP & window->hints.of[EXT_HINT_OPS] >> EXT_SUM & 1;
     window->own.domain = choose_domain(window);
@@ -202,7 +119,7 @@ void ext_window_describe(ext_window *window)
 
 ext_window *ext_window_find(uint64_t key)
 {
-    return ext_map_pointer(&windows, key);
+    return ext_map_pointer(&ext.windows->by_key, key);
 }
 
 bool ext_window_was_created(ext_id id)
@@ -211,34 +128,10 @@ bool ext_window_was_created(ext_id id)
     return family && family->created >= id.count;
 }
 
-static void retire(const remains *left)
-{
-    remains *kept = memcpy(ext_alloc(sizeof *left), left, sizeof *left);
-    ext_family *family = left->family;
-
-    /* A peer that still has the window must not wait for its fences here. */
-    atomic_store_explicit(&((ext_control *)left->control.address)->fences, UINT64_MAX, memory_order_release);
-    ext_directory_retire(left->id);
-    ext_list_add(&retired, &kept->node);
-    retired_count++;
-    for (int i = 0; !family->neighbours_sought && i < family->neighbour_count; i++)
-        ext_peer_named(family->neighbours[i]); /* all at once, or each creation would get past only one */
-    family->neighbours_sought = true;
-}
-
 void ext_window_destroy(ext_window *window, bool peers_done)
 {
-    remains left = {.id = window->id,
-                    .family = window->family,
-                    .control = window->control,
-                    .memory = window->memory,
-                    .counters = window->counters};
-
-    ext_map_erase(&windows, ext_id_key(window->id));
-    if (peers_done || !window->family->neighbour_count)
-        give_blocks(&left);
-    else
-        retire(&left);
+    ext_map_erase(&ext.windows->by_key, ext_id_key(window->id));
+    ext_window_release_memory(window, peers_done);
     ext_regions_destroy(window->regions);
     ext_ucx_deregister(window->registration);
     ext_mirrors_destroy(window->mirrors);
@@ -246,14 +139,21 @@ void ext_window_destroy(ext_window *window, bool peers_done)
     free(window->partners);
 }
 
-void ext_windows_stop(void)
+void ext_windows_open(void)
 {
-    EXT_LIST_FOREACH (node, &retired)
-        free(EXT_CONTAINER(node, remains, node));
-    ext_list_init(&retired);
-    retired_count = 0;
-    ext_map_clear(&windows);
-    ext_directory_destroy();
-    ext_pool_destroy();
-    ext_families_stop();
+    ext_pool_open();
+    ext_directory_open();
+    ext_families_open();
+    ext_memory_open();
+    ext.windows = ext_zalloc(sizeof *ext.windows);
+}
+
+void ext_windows_close(void)
+{
+    ext_map_clear(&ext.windows->by_key);
+    free(ext.windows);
+    ext_memory_close();
+    ext_directory_close();
+    ext_pool_close();
+    ext_families_close();
 }

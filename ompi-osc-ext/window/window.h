@@ -41,7 +41,7 @@ typedef struct ext_window {
     uint8_t flavor;
     bool quick_copies, quick_sums; /* no thread needs the lock, and the hints allow put and get; fetch-and-add */
     bool atomics;                  /* the hints allow hardware atomics */
-    uint8_t broken;                /* enum ext_breakage; see sync/breakage.h */
+    uint8_t broken;                /* enum ext_breakage; see target/breakage.h */
     ext_hints hints;
     int rank, ranks;
 
@@ -166,12 +166,7 @@ static inline int ext_check_usable(const ext_window *window, const char *call)
     return MPI_SUCCESS;
 }
 
-size_t ext_window_alignment(const ext_window *window);
-
-/* These return an MPI error class. */
-int ext_window_allocate(ext_window *window, size_t size);
-int ext_window_set_counters(ext_window *window, uint32_t count);
-/* Enters the window in the table and the directory. */
+/* Enters the window in the table and the directory. Returns an MPI error class. */
 int ext_window_enter(ext_window *window);
 
 /* Publishes `own` as the next version of this rank's descriptor, with the atomicity domain that suits it. */
@@ -187,6 +182,9 @@ bool ext_window_was_created(ext_id id);
 /* Undoes all but the structure itself, after its links are gone. If `peers_done` is false, memory that they may still
  * load from is kept until they are. */
 void ext_window_destroy(ext_window *window, bool peers_done);
-void ext_windows_stop(void);
+
+/* The context's parts of this layer. */
+void ext_windows_open(void);
+void ext_windows_close(void);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TARGET_H
 #define TARGET_H
 
-#include "rma/op.h"
+#include "origin/op.h"
 
 #include <sanitizer/lsan_interface.h>
 #include <stdio.h>

@@ -61,7 +61,7 @@ EXT_INLINE errand_parts parts_of(const errand *head, char *at)
 
 static void run_here(char *bytes, size_t size)
 {
-    const ext_exclusion exclusion = {.lock = &ext_own_segment.header->accumulate_lock};
+    const ext_exclusion exclusion = {.lock = &ext.segment->header->accumulate_lock};
     for (char *at = bytes; at < bytes + size;) {
         const errand *head = (const errand *)at;
         const errand_parts parts = parts_of(head, at);
@@ -116,7 +116,7 @@ bool ext_errands_offered(void)
 {
     unsigned states = 0;
     for (int i = 0; i < EXT_MAILBOXES; i++)
-        states |= atomic_load_explicit(&ext_own_segment.header->mailboxes[i].state, memory_order_relaxed);
+        states |= atomic_load_explicit(&ext.segment->header->mailboxes[i].state, memory_order_relaxed);
     return states & (OFFERED | WITHDRAWN);
 }
 
@@ -124,7 +124,7 @@ int ext_errands_serve(void)
 {
     int served = 0;
     for (int i = 0; i < EXT_MAILBOXES; i++) {
-        ext_mailbox *box = &ext_own_segment.header->mailboxes[i];
+        ext_mailbox *box = &ext.segment->header->mailboxes[i];
         unsigned state = atomic_load_explicit(&box->state, memory_order_relaxed);
         if (state == OFFERED && atomic_compare_exchange_strong_explicit(&box->state, &state, TAKEN,
                                                                         memory_order_acquire, memory_order_relaxed)) {
@@ -154,7 +154,7 @@ static void offer(ext_mailbox *box, size_t size)
 {
     box->size = (uint32_t)size;
     atomic_store_explicit(&box->state, OFFERED, memory_order_release);
-    ext_counters.messages++;
+    ext.statistics.messages++;
 }
 
 /* True if the target has done it, false if the offer is withdrawn. */
@@ -234,7 +234,7 @@ void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, s
 
         if (is_polled(box)) {
             share *part = (share *)box->bytes;
-            *part = (share){(uintptr_t)local + done, remote + done, half, ext_own_segment.card.pid, 0, put};
+            *part = (share){(uintptr_t)local + done, remote + done, half, ext.segment->card.pid, 0, put};
             offer(box, 0);
             copy_block(owner, remote + done + half, local + done + half, round - half, put);
             own = await_service(box, 0) && !part->error ? 0 : half;

@@ -88,12 +88,12 @@ static frame *next_frame(ext_header *header)
 
 bool ext_ring_has_packet(void)
 {
-    return next_frame(ext_own_segment.header);
+    return next_frame(ext.segment->header);
 }
 
 int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t size))
 {
-    ext_header *header = ext_own_segment.header;
+    ext_header *header = ext.segment->header;
     int count = 0;
 
     for (const frame *next; count < PACKETS_PER_POLL && (next = next_frame(header)); count++) {
@@ -110,7 +110,7 @@ int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t siz
 /* The fences here and in ext_ring_wake make either the sleeper see the packet or the sender see the sleeper. */
 bool ext_ring_arm(void)
 {
-    atomic_store_explicit(&ext_own_segment.header->ring.asleep, 1, memory_order_relaxed);
+    atomic_store_explicit(&ext.segment->header->ring.asleep, 1, memory_order_relaxed);
     atomic_thread_fence(memory_order_seq_cst);
     return !ext_ring_has_packet();
 }
@@ -118,7 +118,7 @@ bool ext_ring_arm(void)
 void ext_ring_sleep(int milliseconds)
 {
     const struct timespec limit = {.tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * 1000000L};
-    syscall(SYS_futex, &ext_own_segment.header->ring.asleep, FUTEX_WAIT, 1, &limit, NULL, 0);
+    syscall(SYS_futex, &ext.segment->header->ring.asleep, FUTEX_WAIT, 1, &limit, NULL, 0);
 }
 
 void ext_ring_wake(ext_header *header)

@@ -29,13 +29,28 @@ struct ext_view {
 
 _Static_assert(sizeof(ext_header) <= EXT_GRANULE, "the header takes the first granule");
 
-ext_segment ext_own_segment = {.card.fd = -1};
-static uint64_t end_of_file;
+struct ext_mappings {
+    uint64_t end_of_file; /* of the own segment */
+    /* Unused views stay mapped for a while, since owners reuse their large blocks. */
+    ext_map views;
+    ext_list idle_views;
+    unsigned idle_view_count;
+};
 
-/* Unused views stay mapped for a while, since owners reuse their large blocks. */
-static ext_map views;
-static ext_list idle_views = EXT_LIST_EMPTY(idle_views);
-static unsigned idle_view_count;
+void ext_segments_open(void)
+{
+    ext.segment = ext_zalloc(sizeof *ext.segment);
+    ext.segment->card.fd = -1;
+    ext.mappings = ext_zalloc(sizeof *ext.mappings);
+    ext_list_init(&ext.mappings->idle_views);
+}
+
+void ext_segments_close(void)
+{
+    ext_segment_destroy();
+    free(ext.mappings);
+    free(ext.segment);
+}
 
 static int map_file(int fd, uint64_t reference, size_t size, int flags, char **address)
 {
@@ -58,7 +73,7 @@ static int check_file_size(uint64_t size)
 
 int ext_segment_create(void)
 {
-    ext_segment_card *card = &ext_own_segment.card;
+    ext_segment_card *card = &ext.segment->card;
     char *address = NULL;
 
     card->pid = getpid();
@@ -75,11 +90,11 @@ int ext_segment_create(void)
         ext_segment_destroy();
         return error;
     }
-    end_of_file = EXT_GRANULE;
+    ext.mappings->end_of_file = EXT_GRANULE;
     card->address = (uintptr_t)address;
-    ext_own_segment.header = (ext_header *)address;
-    ext_own_segment.header->salt = card->salt;
-    ext_own_segment.header->has_progress_thread = ext_settings.progress_thread;
+    ext.segment->header = (ext_header *)address;
+    ext.segment->header->salt = card->salt;
+    ext.segment->header->has_progress_thread = ext_settings.progress_thread;
     return 0;
 }
 
@@ -104,31 +119,31 @@ const char *ext_segment_advice(int error)
 static void unmap_view(ext_view *view)
 {
     ext_list_remove(&view->idle);
-    idle_view_count--;
-    ext_map_erase(&views, view->key);
+    ext.mappings->idle_view_count--;
+    ext_map_erase(&ext.mappings->views, view->key);
     munmap(view->address, view->size);
     free(view);
 }
 
 void ext_segment_destroy(void)
 {
-    EXT_LIST_FOREACH (node, &idle_views)
+    EXT_LIST_FOREACH (node, &ext.mappings->idle_views)
         unmap_view(EXT_CONTAINER(node, ext_view, idle));
-    ext_map_clear(&views);
-    ext_segment_close(&ext_own_segment);
-    if (ext_own_segment.card.fd >= 0)
-        close(ext_own_segment.card.fd);
-    ext_own_segment.card.fd = -1;
+    ext_map_clear(&ext.mappings->views);
+    ext_segment_close(ext.segment);
+    if (ext.segment->card.fd >= 0)
+        close(ext.segment->card.fd);
+    ext.segment->card.fd = -1;
 }
 
 int ext_segment_extend(size_t size, uint64_t *reference, char **address)
 {
-    *reference = ext_round_up(end_of_file, size >= HUGE_PAGE ? HUGE_PAGE : EXT_GRANULE);
+    *reference = ext_round_up(ext.mappings->end_of_file, size >= HUGE_PAGE ? HUGE_PAGE : EXT_GRANULE);
     int error = check_file_size(*reference + size);
     if (!error)
-        error = map_file(ext_own_segment.card.fd, *reference, size, 0, address);
+        error = map_file(ext.segment->card.fd, *reference, size, 0, address);
     if (!error)
-        end_of_file = *reference + size;
+        ext.mappings->end_of_file = *reference + size;
     return error;
 }
 
@@ -136,7 +151,7 @@ int ext_segment_commit(uint64_t reference, size_t size)
 {
     /* A signal undoes a whole call, so a large range is taken in steps that a profiler's timer lets finish. */
     enum { STEP = 16 * 1024 * 1024 };
-    const int fd = ext_own_segment.card.fd;
+    const int fd = ext.segment->card.fd;
     struct statvfs space;
 
     if (size > STEP && fstatvfs(fd, &space) == 0 && space.f_blocks && size / space.f_frsize > space.f_bavail)
@@ -154,15 +169,14 @@ int ext_segment_commit(uint64_t reference, size_t size)
 void ext_segment_discard(uint64_t reference, char *address, size_t size)
 {
     munmap(address, size);
-    fallocate(ext_own_segment.card.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(reference & ~EXT_LARGE),
+    fallocate(ext.segment->card.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(reference & ~EXT_LARGE),
               (off_t)size);
 }
 
 bool ext_segment_has_plenty(size_t size)
 {
     struct statvfs space;
-    return fstatvfs(ext_own_segment.card.fd, &space) == 0 &&
-           space.f_bavail > space.f_blocks / 2 + size / space.f_frsize;
+    return fstatvfs(ext.segment->card.fd, &space) == 0 && space.f_bavail > space.f_blocks / 2 + size / space.f_frsize;
 }
 
 /* The file is opened for each mapping, so that peers cost no file descriptors. */
@@ -248,16 +262,16 @@ void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t s
     }
     const size_t skew = reference % (size_t)getpagesize();
     const uint64_t key = ext_mix(ext_mix(ext_mix(segment->card.salt + reference) + size) + alignment) | 1;
-    ext_view *found = ext_map_pointer(&views, key);
+    ext_view *found = ext_map_pointer(&ext.mappings->views, key);
     if (!found) {
         found = ext_zalloc(sizeof *found);
         found->key = key;
         found->size = skew + size;
         found->address = must_map(segment, reference - skew, found->size, alignment);
-        ext_map_set(&views, key, (uintptr_t)found);
+        ext_map_set(&ext.mappings->views, key, (uintptr_t)found);
     } else if (!found->users) {
         ext_list_remove(&found->idle);
-        idle_view_count--;
+        ext.mappings->idle_view_count--;
     }
     found->users++;
     ext_view_release(view);
@@ -271,7 +285,7 @@ void ext_view_release(ext_view **view)
     *view = NULL;
     if (!released || --released->users)
         return;
-    ext_list_add(&idle_views, &released->idle);
-    if (++idle_view_count > IDLE_VIEWS)
-        unmap_view(EXT_CONTAINER(idle_views.next, ext_view, idle));
+    ext_list_add(&ext.mappings->idle_views, &released->idle);
+    if (++ext.mappings->idle_view_count > IDLE_VIEWS)
+        unmap_view(EXT_CONTAINER(ext.mappings->idle_views.next, ext_view, idle));
 }

@@ -4,6 +4,7 @@
 #ifndef EXT_TRANSPORT_SHM_SEGMENT_H
 #define EXT_TRANSPORT_SHM_SEGMENT_H
 
+#include "base/context.h"
 #include "base/map.h"
 #include "base/spin.h"
 
@@ -58,14 +59,16 @@ typedef struct {
     uint64_t address; /* of the header in its owner */
 } ext_segment_card;
 
-typedef struct {
+typedef struct ext_segment {
     ext_header *header; /* NULL until opened */
     ext_segment_card card;
     ext_map granules; /* another process's, as mapped here */
 } ext_segment;
 
-/* This process's own. Functions that return int return 0 or an errno. */
-extern ext_segment ext_own_segment;
+void ext_segments_open(void);
+void ext_segments_close(void);
+
+/* This process's own, which is ext.segment. Functions that return int return 0 or an errno. */
 int ext_segment_create(void);
 void ext_segment_destroy(void);
 /* What the user can do about such an errno. */

@@ -17,9 +17,9 @@ ext_registration *ext_ucx_register(void *address, size_t size)
     ucp_mem_attr_t attributes = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
     ext_registration *registration = ext_zalloc(sizeof *registration);
 
-    if (ucp_mem_map(ext_ucx.context, &parameters, &registration->handle) != UCS_OK ||
+    if (ucp_mem_map(ext.ucx->context, &parameters, &registration->handle) != UCS_OK ||
         ucp_mem_query(registration->handle, &attributes) != UCS_OK ||
-        ucp_rkey_pack(ext_ucx.context, registration->handle, &registration->key, &registration->key_size) != UCS_OK) {
+        ucp_rkey_pack(ext.ucx->context, registration->handle, &registration->key, &registration->key_size) != UCS_OK) {
         ext_ucx_deregister(registration);
         return NULL;
     }
@@ -34,7 +34,7 @@ void ext_ucx_deregister(ext_registration *registration)
     if (registration->key)
         ucp_rkey_buffer_release(registration->key);
     if (registration->handle)
-        ucp_mem_unmap(ext_ucx.context, registration->handle);
+        ucp_mem_unmap(ext.ucx->context, registration->handle);
     free(registration);
 }
 
@@ -50,62 +50,61 @@ void ext_ucx_forget(ext_key *key)
         ucp_rkey_destroy(key);
 }
 
-static void finish(ucs_status_t status, ext_completion *completion)
+static void finish(ucs_status_t status, ext_callback *callback)
 {
     if (status != UCS_OK && !ext_finalizing())
         ext_fatal("a one-sided transfer failed in UCX: %s", ucs_status_string(status));
-    completion->done(completion);
+    callback->done(callback);
 }
 
-static void completed(void *request, ucs_status_t status, void *completion)
+static void completed(void *request, ucs_status_t status, void *callback)
 {
     ucp_request_free(request);
-    finish(status, completion);
+    finish(status, callback);
 }
 
-static ucp_request_param_t calling(ext_completion *completion)
+static ucp_request_param_t calling(ext_callback *callback)
 {
     return (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
                                  .cb.send = completed,
-                                 .user_data = completion};
+                                 .user_data = callback};
 }
 
-static void started(void *request, ext_completion *completion)
+static void started(void *request, ext_callback *callback)
 {
     if (!UCS_PTR_IS_PTR(request))
-        finish(UCS_PTR_STATUS(request), completion);
+        finish(UCS_PTR_STATUS(request), callback);
 }
 
 void ext_ucx_put(ext_endpoint *endpoint, ext_key *key, uint64_t address, const void *from, size_t size,
-                 ext_completion *completion)
+                 ext_callback *callback)
 {
-    const ucp_request_param_t parameters = calling(completion);
-    started(ucp_put_nbx(endpoint, from, size, address, key, &parameters), completion);
+    const ucp_request_param_t parameters = calling(callback);
+    started(ucp_put_nbx(endpoint, from, size, address, key, &parameters), callback);
 }
 
-void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size,
-                 ext_completion *completion)
+void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size, ext_callback *callback)
 {
-    const ucp_request_param_t parameters = calling(completion);
-    started(ucp_get_nbx(endpoint, to, size, address, key, &parameters), completion);
+    const ucp_request_param_t parameters = calling(callback);
+    started(ucp_get_nbx(endpoint, to, size, address, key, &parameters), callback);
 }
 
-void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion)
+void ext_ucx_flush(ext_endpoint *endpoint, ext_callback *callback)
 {
-    const ucp_request_param_t parameters = calling(completion);
-    started(ucp_ep_flush_nbx(endpoint, &parameters), completion);
+    const ucp_request_param_t parameters = calling(callback);
+    started(ucp_ep_flush_nbx(endpoint, &parameters), callback);
 }
 
 void ext_ucx_atomic(ext_endpoint *endpoint, ext_key *key, uint64_t address, enum ext_atomic op, const void *operand,
-                    void *result, size_t size, ext_completion *completion)
+                    void *result, size_t size, ext_callback *callback)
 {
     static const ucp_atomic_op_t codes[] = {[EXT_ATOMIC_ADD] = UCP_ATOMIC_OP_ADD,
                                             [EXT_ATOMIC_SWAP] = UCP_ATOMIC_OP_SWAP,
                                             [EXT_ATOMIC_CSWAP] = UCP_ATOMIC_OP_CSWAP};
-    ucp_request_param_t parameters = calling(completion);
+    ucp_request_param_t parameters = calling(callback);
 
     parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
     parameters.datatype = ucp_dt_make_contig(size);
     parameters.reply_buffer = result;
-    started(ucp_atomic_op_nbx(endpoint, codes[op], operand, 1, address, key, &parameters), completion);
+    started(ucp_atomic_op_nbx(endpoint, codes[op], operand, 1, address, key, &parameters), callback);
 }

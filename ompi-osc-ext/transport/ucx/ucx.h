@@ -2,6 +2,8 @@
 #ifndef EXT_TRANSPORT_UCX_UCX_H
 #define EXT_TRANSPORT_UCX_UCX_H
 
+#include "base/context.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -16,15 +18,21 @@ typedef struct {
     void (*lost)(void *peer, const char *cause);
 } ext_ucx_handlers;
 
-extern struct ext_ucx {
+struct ext_ucx {
     struct ucp_context *context; /* NULL until started */
     struct ucp_worker *worker;
     bool has_rdma; /* a network device does put, get and atomics without the target's processor */
-} ext_ucx;
+    bool forwards_unmaps;
+    ext_ucx_handlers handlers;
+    struct ucp_address *address;
+    size_t address_size;
+};
+
+void ext_ucx_open(void);
+void ext_ucx_close(void);
 
 /* NULL, or why UCX can't be used. */
 const char *ext_ucx_start(ext_ucx_handlers handlers);
-void ext_ucx_stop(void);
 const void *ext_ucx_address(size_t *size);
 int ext_ucx_poll(void);
 
@@ -59,22 +67,21 @@ void ext_ucx_deregister(ext_registration *registration);
 ext_key *ext_ucx_unpack(ext_endpoint *endpoint, const void *packed);
 void ext_ucx_forget(ext_key *key);
 
-typedef struct ext_completion {
-    void (*done)(struct ext_completion *completion); /* may be called before the starting call returns */
-} ext_completion;
+typedef struct ext_callback {
+    void (*done)(struct ext_callback *callback); /* may be called before the starting call returns */
+} ext_callback;
 
 /* A put is done when its buffer is free; a flush when all earlier puts are at the target. */
 void ext_ucx_put(ext_endpoint *endpoint, ext_key *key, uint64_t address, const void *from, size_t size,
-                 ext_completion *completion);
-void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size,
-                 ext_completion *completion);
-void ext_ucx_flush(ext_endpoint *endpoint, ext_completion *completion);
+                 ext_callback *callback);
+void ext_ucx_get(ext_endpoint *endpoint, ext_key *key, uint64_t address, void *to, size_t size, ext_callback *callback);
+void ext_ucx_flush(ext_endpoint *endpoint, ext_callback *callback);
 
 enum ext_atomic { EXT_ATOMIC_ADD, EXT_ATOMIC_SWAP, EXT_ATOMIC_CSWAP };
 
 /* On a word of 4 or 8 bytes, whose old value lands in `result`. For CSWAP, `operand` is the expected value and
  * `result` starts as the new one. */
 void ext_ucx_atomic(ext_endpoint *endpoint, ext_key *key, uint64_t address, enum ext_atomic op, const void *operand,
-                    void *result, size_t size, ext_completion *completion);
+                    void *result, size_t size, ext_callback *callback);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/compat.h"
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/system.h"
 #include "base/util.h"
 
 #include "opal/memoryhooks/memory.h"
@@ -16,12 +17,6 @@
 
 enum { MESSAGE_ID = 0, CLOSE_PATIENCE_NS = 1000 * 1000 * 1000 };
 
-struct ext_ucx ext_ucx;
-static ext_ucx_handlers handlers;
-static ucp_address_t *address;
-static size_t address_size;
-static bool forwards_unmaps;
-
 static void memory_released(void *start, size_t size, void *argument, bool from_allocator)
 {
     (void)argument, (void)from_allocator;
@@ -32,8 +27,8 @@ static void memory_released(void *start, size_t size, void *argument, bool from_
 static void forward_unmaps(void)
 {
     const int needed = OPAL_MEMORY_FREE_SUPPORT | OPAL_MEMORY_MUNMAP_SUPPORT;
-    forwards_unmaps = (opal_mem_hooks_support_level() & needed) == needed;
-    if (forwards_unmaps) {
+    ext.ucx->forwards_unmaps = (opal_mem_hooks_support_level() & needed) == needed;
+    if (ext.ucx->forwards_unmaps) {
         ucm_set_external_event(UCM_EVENT_VM_UNMAPPED);
         opal_mem_hooks_register_release(memory_released, NULL);
     }
@@ -47,7 +42,7 @@ static bool has_rdma(void)
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return false;
-    ucp_context_print_info(ext_ucx.context, stream);
+    ucp_context_print_info(ext.ucx->context, stream);
     (void)fclose(stream);
     const bool found = strstr(text, " rc_verbs/") || strstr(text, " rc_mlx5/") || strstr(text, " dc_mlx5/");
     free(text);
@@ -70,7 +65,7 @@ static ucs_status_t make_context(void)
     /* Its shared-memory transports would carry nothing, and take half of its start-up time. */
     if (ext_settings.shared_memory && !getenv("UCX_TLS"))
         ucp_config_modify(config, "TLS", "^sm");
-    status = ucp_init(&parameters, config, &ext_ucx.context);
+    status = ucp_init(&parameters, config, &ext.ucx->context);
     ucp_config_release(config);
     return status;
 }
@@ -79,8 +74,32 @@ static ucs_status_t received(void *argument, const void *header, size_t header_s
                              const ucp_am_recv_param_t *parameters)
 {
     (void)argument, (void)parameters;
-    handlers.receive(header, header_size, data, size);
+    ext.ucx->handlers.receive(header, header_size, data, size);
     return UCS_OK;
+}
+
+static void stop(void)
+{
+    if (ext.ucx->address)
+        ucp_worker_release_address(ext.ucx->worker, ext.ucx->address);
+    if (ext.ucx->worker)
+        ucp_worker_destroy(ext.ucx->worker);
+    if (ext.ucx->context)
+        ucp_cleanup(ext.ucx->context);
+    if (ext.ucx->forwards_unmaps)
+        opal_mem_hooks_unregister_release(memory_released);
+    *ext.ucx = (struct ext_ucx){0};
+}
+
+void ext_ucx_open(void)
+{
+    ext.ucx = ext_zalloc(sizeof *ext.ucx);
+}
+
+void ext_ucx_close(void)
+{
+    stop();
+    free(ext.ucx);
 }
 
 const char *ext_ucx_start(ext_ucx_handlers given)
@@ -92,53 +111,38 @@ const char *ext_ucx_start(ext_ucx_handlers given)
         .id = MESSAGE_ID,
         .cb = received,
         .flags = UCP_AM_FLAG_WHOLE_MSG};
-    handlers = given;
+    ext.ucx->handlers = given;
     forward_unmaps();
     ucs_status_t status = make_context();
     if (status == UCS_OK)
-        status = ucp_worker_create(ext_ucx.context, &worker, &ext_ucx.worker);
+        status = ucp_worker_create(ext.ucx->context, &worker, &ext.ucx->worker);
     if (status == UCS_OK)
-        status = ucp_worker_set_am_recv_handler(ext_ucx.worker, &handler);
+        status = ucp_worker_set_am_recv_handler(ext.ucx->worker, &handler);
     if (status == UCS_OK)
-        status = ucp_worker_get_address(ext_ucx.worker, &address, &address_size);
+        status = ucp_worker_get_address(ext.ucx->worker, &ext.ucx->address, &ext.ucx->address_size);
     if (status != UCS_OK) {
-        ext_ucx_stop();
+        stop();
         return ucs_status_string(status);
     }
-    ext_ucx.has_rdma = has_rdma();
+    ext.ucx->has_rdma = has_rdma();
     return NULL;
-}
-
-void ext_ucx_stop(void)
-{
-    if (address)
-        ucp_worker_release_address(ext_ucx.worker, address);
-    if (ext_ucx.worker)
-        ucp_worker_destroy(ext_ucx.worker);
-    if (ext_ucx.context)
-        ucp_cleanup(ext_ucx.context);
-    if (forwards_unmaps)
-        opal_mem_hooks_unregister_release(memory_released);
-    forwards_unmaps = false;
-    address = NULL;
-    ext_ucx = (struct ext_ucx){0};
 }
 
 const void *ext_ucx_address(size_t *size)
 {
-    *size = address_size;
-    return address;
+    *size = ext.ucx->address_size;
+    return ext.ucx->address;
 }
 
 int ext_ucx_poll(void)
 {
-    return (int)ucp_worker_progress(ext_ucx.worker);
+    return (int)ucp_worker_progress(ext.ucx->worker);
 }
 
 static void failed(void *peer, ucp_ep_h endpoint, ucs_status_t status)
 {
     (void)endpoint;
-    handlers.lost(peer, ucs_status_string(status));
+    ext.ucx->handlers.lost(peer, ucs_status_string(status));
 }
 
 ext_endpoint *ext_ucx_connect(const void *to, bool same_host, void *peer, const char **cause)
@@ -151,7 +155,7 @@ ext_endpoint *ext_ucx_connect(const void *to, bool same_host, void *peer, const 
         parameters.err_mode = UCP_ERR_HANDLING_MODE_PEER;
         parameters.err_handler = (ucp_err_handler_t){.cb = failed, .arg = peer};
     }
-    const ucs_status_t status = ucp_ep_create(ext_ucx.worker, &parameters, &endpoint);
+    const ucs_status_t status = ucp_ep_create(ext.ucx->worker, &parameters, &endpoint);
     *cause = ucs_status_string(status);
     return status == UCS_OK ? endpoint : NULL;
 }
@@ -166,7 +170,7 @@ void ext_ucx_disconnect(ext_endpoint *endpoint)
     const uint64_t deadline = ext_now_ns() + CLOSE_PATIENCE_NS;
     while (ucp_request_check_status(request) == UCS_INPROGRESS && ext_now_ns() < deadline)
         if (!ext_ucx_poll())
-            sched_yield();
+            ext_yield();
     ucp_request_free(request);
 }
 
@@ -207,10 +211,10 @@ void ext_ucx_abandon(void *handle)
 int ext_ucx_arm(void)
 {
     int fd = -1;
-    return ucp_worker_get_efd(ext_ucx.worker, &fd) == UCS_OK && ucp_worker_arm(ext_ucx.worker) == UCS_OK ? fd : -1;
+    return ucp_worker_get_efd(ext.ucx->worker, &fd) == UCS_OK && ucp_worker_arm(ext.ucx->worker) == UCS_OK ? fd : -1;
 }
 
 void ext_ucx_wake(void)
 {
-    ucp_worker_signal(ext_ucx.worker);
+    ucp_worker_signal(ext.ucx->worker);
 }

@@ -1,0 +1,126 @@
+/* Changes to a live window's descriptor. Each makes a new version, on all ranks in the same order. An origin uses only
+ * the descriptor of its own version, and a target parks messages of a version that it has not reached. */
+#include "life/life.h"
+
+#include "origin/op.h"
+#include "sync/epochs.h"
+#include "sync/settle.h"
+#include "target/barrier.h"
+#include "target/dispatch.h"
+#include "window/memory.h"
+
+void ext_window_republish(ext_window *window)
+{
+    ext_window_describe(window);
+    ext_dispatch_resume(window->id);
+    ext_channels_send();
+}
+
+static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int disp_unit)
+{
+    static const char call[] = "MPIX_Win_rebind";
+    const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
+
+    if (window->flavor != MPI_WIN_FLAVOR_CREATE)
+        return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "%s: the window is not from MPI_Win_create", call);
+    if (size < 0)
+        return EXT_ERROR(MPI_ERR_SIZE, "%s: the size is %td", call, (ptrdiff_t)size);
+    if (disp_unit <= 0)
+        return EXT_ERROR(MPI_ERR_DISP, "%s: disp_unit is %d", call, disp_unit);
+    if (size && !base)
+        return EXT_ERROR(MPI_ERR_ARG, "%s: the base is NULL, and the size is not 0", call);
+    if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
+        return EXT_ERROR(MPI_ERR_SIZE, "%s: this rank gives memory, though osc_ext_only_rank is %u", call, only_rank);
+    EXT_LIST_FOREACH (node, &window->busy)
+        if (EXT_CONTAINER(node, ext_work, busy)->queue)
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: this rank has operations that are not complete", call);
+    const int error = ext_window_passive(window) ? MPI_SUCCESS : ext_check_no_access(window, call);
+    return error ? error : ext_check_not_exposed(window, call);
+}
+
+/* The core hands out pointers to the size and the unit that it keeps. */
+static void update_attributes(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
+{
+    void *value = NULL;
+    int found;
+
+    ompi_attr_set_c(WIN_ATTR, handle, &handle->w_keyhash, MPI_WIN_BASE, base, true);
+    ompi_attr_get_c(handle->w_keyhash, MPI_WIN_SIZE, &value, &found);
+    *(MPI_Aint *)value = size;
+    ompi_attr_get_c(handle->w_keyhash, MPI_WIN_DISP_UNIT, &value, &found);
+    *(int *)value = disp_unit;
+}
+
+static void forget_query(ext_link *link)
+{
+    link->loaded = false;
+}
+
+int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_unit)
+{
+    const int error = check_rebind(window, base, size, disp_unit);
+    if (error)
+        return error;
+    if (window->loads_others)
+        ext_links_visit(window, forget_query);
+    window->loads_others = false;
+    ext_ucx_deregister(window->registration);
+    window->registration = NULL;
+    window->own.address = (uintptr_t)base;
+    window->own.size = (uint64_t)size;
+    window->own.disp_unit = (uint32_t)disp_unit;
+    window->own.memory = size ? ext_pool_reference(base, (size_t)size) : 0;
+    ext_window_republish(window);
+    update_attributes(window->handle, base, size, disp_unit);
+    return MPI_SUCCESS;
+}
+
+int ext_window_quiesce(ext_window *window, int error, const char *call)
+{
+    ext_links links;
+
+    ext_links_init(&links);
+    if (!error)
+        ext_links_add_busy(&links, window);
+    const int failed = ext_links_flush(&links, true);
+    error = error ? error : failed;
+    const unsigned classes =
+        ext_barrier(window, EXT_FOR_CHANGE, error ? 1U << (error == MPI_ERR_RMA_SYNC) : 0, EXT_NO_CARGO, NULL);
+    if (!error && classes)
+        return EXT_ERROR(classes & 1 ? MPI_ERR_OTHER : MPI_ERR_RMA_SYNC, "%s failed on another rank", call);
+    return error ? error : ext_check_usable(window, call);
+}
+
+/* Ranks may list the keys in different orders, so each key that bears on the atomicity domain synchronises, whether
+ * it changes the domain or not. */
+void ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value)
+{
+    const bool bears_on_domain = hint == EXT_HINT_CALLS || hint == EXT_HINT_OPS || hint == EXT_HINT_SINGLE;
+
+    EXT_SET_FOREACH (member, window) {
+        const int error = bears_on_domain ? ext_window_quiesce(member, MPI_SUCCESS, "MPI_Win_set_info") : MPI_SUCCESS;
+        /* The core takes no error from here, so that of an operation is kept for the end of its epoch. */
+        if (error && !ext_list_empty(&member->in_epoch))
+            ext_link_fail(EXT_CONTAINER(member->in_epoch.next, ext_link, in_epoch), error);
+        member->hints.of[hint] = value;
+        if (bears_on_domain)
+            ext_window_republish(member);
+    }
+    window->hints.of[hint] = value;
+}
+
+int ext_set_counter_count(ext_window *window, int count)
+{
+    static const char call[] = "MPIX_Win_set_num_notify";
+    int error = count < 0 ? EXT_ERROR(MPI_ERR_ARG, "%s: %d counters", call, count) : MPI_SUCCESS;
+
+    if (!error && !ext_window_passive(window))
+        error = ext_check_no_access(window, call);
+    error = error ? error : ext_check_not_exposed(window, call);
+    error = ext_window_quiesce(window, error, call);
+    if (error)
+        return error;
+    error = ext_window_set_counters(window, (uint32_t)count);
+    ext_window_republish(window);
+    return error;
+}

@@ -1,0 +1,30 @@
+/* A communication call as the application made it, and the general way to carry it out. */
+#ifndef EXT_ORIGIN_CALL_H
+#define EXT_ORIGIN_CALL_H
+
+#include "origin/op.h"
+
+typedef struct {
+    const void *address;
+    size_t count;
+    ompi_datatype_t *type;
+} ext_buffer;
+
+typedef struct {
+    enum ext_call name;
+    int rank;
+    int32_t counter; /* or EXT_NO_COUNTER */
+    ptrdiff_t displacement;
+    ext_buffer operand, result, target; /* as far as the call has them; the target has no address */
+    const void *expected;               /* of compare_and_swap */
+    ompi_op_t *op;
+    ompi_request_t **request; /* of the R forms */
+} ext_call;
+
+/* Checks and starts a call, with the lock held. Returns an MPI error class. */
+int ext_call_start(ext_window *window, const ext_call *call);
+
+/* Starts a notification without data, which no info key forbids. */
+int ext_call_notify(ext_window *window, int rank, int32_t counter);
+
+#endif

@@ -1,0 +1,94 @@
+/* Operations that the origin carries out itself, on its own host. */
+#include "origin/paths.h"
+
+#include "base/settings.h"
+#include "transport/shm/cma.h"
+
+enum {
+    BOUNCE = 8 * 1024,   /* scattered data passes through the first-level cache */
+    LOCKED = 128 * 1024, /* the most that is accumulated in one hold of the lock */
+    BULK_BLOCK = 8 * 1024
+};
+
+void ext_op_load_store(const ext_op *op, uintptr_t address)
+{
+    const ext_link *link = op->link;
+    const ext_action action = op->action;
+    const ext_exclusion exclusion = ext_link_exclusion(link, action);
+    const bool bounces = op->operand.layout || op->result.layout;
+    const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
+    ext_cursor target;
+
+    ext_count_op(EXT_LOAD_STORE, op->bytes);
+    if (bounces && !op->layout && !ext_is_atomic(action)) {
+        if (action.kind == EXT_PUT)
+            ext_pack(op->operand, 0, (void *)address, op->bytes);
+        else
+            ext_unpack(op->result, 0, (const void *)address, op->bytes);
+        return;
+    }
+    ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
+    for (uint64_t done = 0; done < op->bytes;) {
+        _Alignas(EXT_CACHE_LINE) char packed_operand[BOUNCE], packed_result[BOUNCE];
+        const size_t bytes = ext_portion(action, op->bytes - done, limit);
+        if (op->operand.layout)
+            ext_pack(op->operand, done, packed_operand, bytes);
+        ext_apply(action, &target, op->operand.layout ? packed_operand : (const void *)(op->operand.address + done),
+                  op->result.layout ? packed_result : (void *)(op->result.address + done), bytes, exclusion);
+        if (op->result.layout)
+            ext_unpack(op->result, done, packed_result, bytes);
+        done += bytes;
+    }
+}
+
+bool ext_op_is_bulk(const ext_op *op)
+{
+    return op->bytes >= EXT_BULK && !ext_is_atomic(op->action) && !op->operand.layout && !op->result.layout &&
+           (!op->layout || op->layout->size / op->layout->blocks >= BULK_BLOCK);
+}
+
+static void note_errands(ext_link *link)
+{
+    ext_link_work(link)->has_errands = true;
+    ext_channel_note_errands(link->peer);
+}
+
+void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, const void *operand, void *result,
+                         size_t bytes)
+{
+    ext_count_op(EXT_CMA, bytes);
+    ext_errands_add_block(&link->peer->errands, link->peer->segment, action, address, operand, result, bytes);
+    note_errands(link);
+}
+
+void ext_op_by_cma(ext_op *op, uintptr_t address)
+{
+    ext_link *link = op->link;
+    ext_peer *peer = link->peer;
+    const ext_span target = {address, op->layout};
+
+    ext_count_op(EXT_CMA, op->bytes);
+    if (ext_op_is_bulk(op)) {
+        const bool put = op->action.kind == EXT_PUT;
+        ext_cursor cursor;
+        char *local = (char *)(put ? op->operand : op->result).address;
+        ext_cursor_seek(&cursor, target, 0);
+        if (op->layout)
+            ext_cma_copy(peer->segment, &cursor, local, op->bytes, put);
+        else
+            ext_errands_share_copy(peer->segment, address, local, op->bytes, put);
+        return;
+    }
+    ext_errands_add(&peer->errands, peer->segment, op->action, target, op->operand, op->result, op->bytes);
+    note_errands(link);
+    if (op->has_request && ext_has_result(op->action))
+        ext_link_run_errands(link);
+}
+
+void ext_link_run_errands(ext_link *link)
+{
+    if (!link->work->has_errands)
+        return;
+    ext_errands_run(&link->peer->errands, link->peer->segment);
+    ext_link_work(link)->has_errands = false;
+}

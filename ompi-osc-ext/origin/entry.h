@@ -1,0 +1,13 @@
+/* The communication calls of the module's function table, and the general notified call. */
+#ifndef EXT_ORIGIN_ENTRY_H
+#define EXT_ORIGIN_ENTRY_H
+
+#include "origin/call.h"
+
+/* Fills in the table's communication calls. */
+void ext_rma_fill_table(ompi_osc_base_module_t *table);
+
+/* Takes the lock, and tries the fast paths first. */
+int ext_notified_call(ompi_win_t *handle, const ext_call *call);
+
+#endif

@@ -1,0 +1,40 @@
+/* The ways in which an operation can reach its target. origin/route.c chooses among them. */
+#ifndef EXT_ORIGIN_PATHS_H
+#define EXT_ORIGIN_PATHS_H
+
+#include "origin/op.h"
+
+/* ---- On this host (direct.c); `address` is that of the displacement ---- */
+
+void ext_op_load_store(const ext_op *op, uintptr_t address);
+
+/* Whether it is a put or get in blocks so large that one kernel copy beats two through shared memory. */
+bool ext_op_is_bulk(const ext_op *op);
+
+/* By errand or cross-memory attach, to an address of the target's. */
+void ext_op_by_cma(ext_op *op, uintptr_t address);
+void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, const void *operand, void *result,
+                         size_t bytes);
+void ext_link_run_errands(ext_link *link);
+
+/* ---- UCX's one-sided operations (rdma.c), on a confirmed link with a key ---- */
+
+void ext_op_rdma(ext_op *op, uint64_t address);
+void ext_link_flush_rdma(ext_link *link);
+
+/* Whether its elements are those that the NIC domain covers. */
+bool ext_op_suits_nic(const ext_op *op, uint64_t address);
+void ext_op_nic_atomics(ext_op *op, uint64_t address);
+
+/* ---- Messages (send.c), which can carry everything ---- */
+
+/* Sends as much as flow control allows. True once all is sent. */
+bool ext_op_send(ext_op *op);
+
+/* The same for a checked operation without a result on a confirmed link, in one record or not at all. */
+bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes);
+
+/* Handlers at the origin. */
+void ext_link_take_result(ext_link *link, const ext_message *result);
+
+#endif

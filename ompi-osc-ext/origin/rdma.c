@@ -1,0 +1,171 @@
+/* Operations through UCX's put, get and atomics. */
+#include "origin/paths.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+
+#include <stdlib.h>
+
+void ext_op_rdma(ext_op *op, uint64_t address)
+{
+    ext_link *link = op->link;
+
+    ext_count_op(EXT_UCX_RMA, op->bytes);
+    if (op->action.kind == EXT_GET) {
+        ext_ucx_get(link->peer->endpoint, link->key, address, (void *)op->result.address, op->bytes,
+                    ext_op_begin_transfer(op));
+        return;
+    }
+    ext_link_work(link)->unflushed = true;
+    ext_ucx_put(link->peer->endpoint, link->key, address, (const void *)op->operand.address, op->bytes,
+                ext_op_begin_transfer(op));
+}
+
+void ext_link_flush_rdma(ext_link *link)
+{
+    if (!link->work->unflushed)
+        return;
+    ext_op *flush = ext_op_new();
+    flush->link = link;
+    ext_link_work(link)->unflushed = false;
+    ext_ucx_flush(link->peer->endpoint, ext_op_begin_transfer(flush));
+    ext_op_drop(flush);
+}
+
+/* ---- Atomics ---- */
+
+/* A word of 4 or 8 bytes, at the start whatever the byte order. */
+typedef struct {
+    _Alignas(8) char bytes[8];
+} word;
+
+/* The work on one element. An op that the device lacks is a compare-and-swap, repeated until it hits. */
+typedef struct {
+    ext_callback callback;
+    ext_op *op;
+    uint64_t address, position;
+    word operand, expected, result;
+    bool starting, answered;
+} atomic_call;
+
+bool ext_op_suits_nic(const ext_op *op, uint64_t address)
+{
+    const ext_element *element = &ext_elements[op->action.element];
+    const ext_layout *layout = op->layout;
+    uint64_t steps = address;
+
+    /* Only where the elements lie may count: other operations name the same ones by other displacements and types. */
+    if (layout)
+        steps = (address + (uint64_t)layout->runs[0].offset) | layout->alignment |
+                (op->bytes > layout->size ? (uint64_t)layout->extent : 0);
+    return (element->size == 4 || element->size == 8) && element->size == element->extent &&
+           !(steps & (element->size - 1));
+}
+
+/* The device's operation for an op, or -1. A read is the addition of 0. UCX's fetching and, or and xor are left alone:
+ * in Debian 12's build those that the processor carries out ignore their operand. */
+static int native_code(ext_action action)
+{
+    switch (action.op) {
+    case EXT_SUM:
+        return ext_elements[action.element].number == EXT_INTEGER ? EXT_ATOMIC_ADD : -1;
+    case EXT_NO_OP:
+        return EXT_ATOMIC_ADD;
+    case EXT_REPLACE:
+        return EXT_ATOMIC_SWAP;
+    case EXT_CSWAP:
+        return EXT_ATOMIC_CSWAP;
+    default:
+        return -1;
+    }
+}
+
+static void send_call(atomic_call *call)
+{
+    const ext_op *op = call->op;
+    const ext_element *element = &ext_elements[op->action.element];
+    const int code = native_code(op->action);
+
+    if (code < 0) {
+        call->expected = call->result; /* the best guess: what the last try found */
+        ext_reduce(op->action.op, element, &call->result, &call->operand, element->size);
+    }
+    call->answered = false;
+    call->starting = true;
+    ext_ucx_atomic(op->link->peer->endpoint, op->link->key, call->address, code < 0 ? EXT_ATOMIC_CSWAP : code,
+                   code < 0 ? &call->expected : &call->operand, &call->result, element->size, &call->callback);
+    call->starting = false;
+}
+
+static void take_answer(atomic_call *call)
+{
+    ext_op *op = call->op;
+    const size_t size = ext_elements[op->action.element].size;
+
+    while (call->answered && native_code(op->action) < 0 && memcmp(&call->result, &call->expected, size) != 0)
+        send_call(call);
+    if (!call->answered)
+        return;
+    if (op->action.kind == EXT_FETCH)
+        ext_unpack(op->result, call->position, &call->result, size);
+    free(call);
+    if (--op->received == 0)
+        op->transfer.done(&op->transfer);
+}
+
+static void answered(ext_callback *callback)
+{
+    atomic_call *call = EXT_CONTAINER(callback, atomic_call, callback);
+    call->answered = true;
+    if (!call->starting)
+        take_answer(call);
+}
+
+static void start_element(ext_op *op, uint64_t address, uint64_t position)
+{
+    const size_t size = ext_elements[op->action.element].size;
+    atomic_call *call = ext_alloc(sizeof *call);
+
+    *call = (atomic_call){.callback.done = answered, .op = op, .address = address, .position = position};
+    if (op->action.op == EXT_CSWAP) {
+        memcpy(&call->result, op->small, size);
+        memcpy(&call->operand, op->small + size, size);
+    } else if (op->action.op != EXT_NO_OP) {
+        ext_pack(op->operand, position, &call->operand, size);
+    }
+    op->received++;
+    send_call(call);
+    take_answer(call);
+}
+
+/* Only receiving goes on meanwhile: the caller is in the middle of the link's queue. */
+static void await_calls(const ext_op *op, uint64_t most)
+{
+    for (unsigned turns = 0; op->received - 1 > most;)
+        if (!ext_channels_receive())
+            ext_spin_turn(&turns);
+}
+
+/* UCX does not order atomics, so waiting for an operation is what keeps MPI's order; its own elements are distinct and
+ * overlap. Here op->received counts the calls under way, and one more until this function is through. */
+void ext_op_nic_atomics(ext_op *op, uint64_t address)
+{
+    enum { MOST_OVERLAPPED = 256 };
+    const size_t size = ext_elements[op->action.element].size;
+    const ext_link *link = op->link;
+    ext_callback *transfer = ext_op_begin_transfer(op);
+    ext_cursor target;
+
+    ext_count_op(EXT_UCX_ATOMIC, op->bytes);
+    op->received = 1;
+    ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
+    for (uint64_t position = 0; position < op->bytes; position += size) {
+        await_calls(op, MOST_OVERLAPPED - 1);
+        start_element(op, (uint64_t)ext_cursor_take(&target, size).offset, position);
+    }
+    if (link->window->hints.of[EXT_HINT_ORDERING] || op->counter != EXT_NO_COUNTER ||
+        link->work->pending > MOST_OVERLAPPED)
+        await_calls(op, 0);
+    if (--op->received == 0)
+        transfer->done(transfer);
+}

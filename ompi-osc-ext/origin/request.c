@@ -1,0 +1,175 @@
+/* Completing, cancelling and freeing requests. */
+#include "origin/request.h"
+
+#include "base/report.h"
+#include "base/wait.h"
+
+struct ext_requests {
+    bool deferring;
+    ext_list thresholds, deferred;
+    ext_list failed; /* thresholds whose error the application has yet to collect */
+};
+
+void ext_requests_open(void)
+{
+    ext.requests = ext_zalloc(sizeof *ext.requests);
+    ext_list_init(&ext.requests->thresholds);
+    ext_list_init(&ext.requests->deferred);
+    ext_list_init(&ext.requests->failed);
+}
+
+void ext_requests_close(void)
+{
+    free(ext.requests);
+}
+
+void ext_requests_defer(bool deferring)
+{
+    ext.requests->deferring = deferring;
+}
+
+static OBJ_CLASS_INSTANCE(ext_request, ompi_request_t, NULL, NULL);
+
+static void release(ext_request *request)
+{
+    ext_list_remove(&request->node);
+    OMPI_REQUEST_FINI(&request->super);
+    OBJ_RELEASE(request);
+}
+
+static int free_request(ompi_request_t **handle)
+{
+    ext_request *request = (ext_request *)*handle;
+    ext_enter();
+    if (request->done || request->window)
+        release(request);
+    else
+        request->freed = true;
+    ext_leave();
+    *handle = MPI_REQUEST_NULL;
+    return MPI_SUCCESS;
+}
+
+static void cancel_threshold(ext_request *request)
+{
+    request->super.req_status._cancelled = true;
+    ext_request_complete(request);
+}
+
+/* An operation can't be taken back, so cancelling it has no effect. */
+static int cancel_request(ompi_request_t *handle, int complete)
+{
+    ext_request *request = (ext_request *)handle;
+    (void)complete;
+    ext_enter();
+    if (request->window && !request->done)
+        cancel_threshold(request);
+    ext_leave();
+    return MPI_SUCCESS;
+}
+
+ext_request *ext_request_new(ompi_win_t *handle)
+{
+    ext_request *request = ext_zalloc(sizeof *request);
+    OBJ_CONSTRUCT(request, ext_request);
+    OMPI_REQUEST_INIT(&request->super, false);
+    request->super.req_type = OMPI_REQUEST_WIN;
+    request->super.req_state = OMPI_REQUEST_ACTIVE;
+    request->super.req_status = ompi_status_empty;
+    request->super.req_free = free_request;
+    request->super.req_cancel = cancel_request;
+    request->super.req_mpi_object.win = handle;
+    return request;
+}
+
+void ext_request_complete(ext_request *request)
+{
+    ext_list_remove(&request->node);
+    if (ext.requests->deferring) {
+        ext_list_add(&ext.requests->deferred, &request->node);
+    } else if (request->freed) {
+        release(request);
+    } else {
+        request->done = true;
+        ompi_request_complete(&request->super, true);
+    }
+}
+
+static bool reached(const ext_request *request)
+{
+    const ext_window *window = request->window;
+    return request->counter < window->own.counter_count &&
+           ext_counter_value(ext_window_counter(window, request->counter)) >= request->threshold;
+}
+
+static void complete_threshold(ext_request *request)
+{
+    ext_window_publish(request->window, EXT_ALL_PARTS);
+    ext_window_refresh(request->window, EXT_ALL_PARTS);
+    ext_request_complete(request);
+}
+
+static void fail_threshold(ext_request *request)
+{
+    request->super.req_status.MPI_ERROR = ext_check_usable(request->window, "MPIX_Win_notify_threshold");
+    ext_list_remove(&request->node);
+    ext_list_add(&ext.requests->failed, &request->node);
+    request->done = true;
+    ompi_request_complete(&request->super, true);
+}
+
+ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold)
+{
+    ext_request *request = ext_request_new(window->handle);
+    request->window = window;
+    request->counter = counter;
+    request->threshold = threshold;
+    if (reached(request))
+        complete_threshold(request);
+    else
+        ext_list_add(&ext.requests->thresholds, &request->node);
+    return request; /* NOLINT(clang-analyzer-unix.Malloc): only a request that was freed is released on completion */
+}
+
+void ext_requests_cancel(const ext_window *window)
+{
+    EXT_LIST_FOREACH (node, &ext.requests->thresholds)
+        if (EXT_CONTAINER(node, ext_request, node)->window == window)
+            cancel_threshold(EXT_CONTAINER(node, ext_request, node));
+    /* The core would raise their error on the handle, which goes now. */
+    EXT_LIST_FOREACH (node, &ext.requests->failed) {
+        ext_request *request = EXT_CONTAINER(node, ext_request, node);
+        if (request->window != window)
+            continue;
+        ext_list_remove(node);
+        request->super.req_status.MPI_ERROR = MPI_SUCCESS;
+        request->super.req_status._cancelled = true;
+    }
+}
+
+bool ext_requests_waiting(void)
+{
+    return !ext_list_empty(&ext.requests->thresholds) || !ext_list_empty(&ext.requests->deferred);
+}
+
+int ext_requests_poll(void)
+{
+    int completed = 0;
+    if (ext.requests->deferring)
+        return 0;
+    EXT_LIST_FOREACH (node, &ext.requests->deferred) {
+        ext_request_complete(EXT_CONTAINER(node, ext_request, node));
+        completed++;
+    }
+    EXT_LIST_FOREACH (node, &ext.requests->thresholds) {
+        ext_request *request = EXT_CONTAINER(node, ext_request, node);
+        if (reached(request))
+            complete_threshold(request);
+        else if (request->window->broken)
+            fail_threshold(request);
+        else
+            continue;
+        completed++;
+    }
+    return completed;
+}

@@ -1,0 +1,35 @@
+/* The MPI requests of the R forms and of MPIX_Win_notify_threshold. */
+#ifndef EXT_ORIGIN_REQUEST_H
+#define EXT_ORIGIN_REQUEST_H
+
+#include "window/window.h"
+
+typedef struct ext_request {
+    ompi_request_t super;
+    ext_list node; /* in the list of thresholds, of deferred completions or of failures */
+    bool done, freed;
+    /* Of a threshold request: */
+    ext_window *window;
+    uint32_t counter;
+    int64_t threshold;
+} ext_request;
+
+void ext_requests_open(void);
+void ext_requests_close(void);
+
+ext_request *ext_request_new(ompi_win_t *handle);
+void ext_request_complete(ext_request *request);
+
+/* Makes a request that completes when a counter of the window reaches a value, and fails if the window breaks. */
+ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold);
+void ext_requests_cancel(const ext_window *window);
+
+/* Open MPI's requests are thread-safe only under MPI_THREAD_MULTIPLE. So while this is set, as by the progress thread,
+ * completions are left to the next ext_requests_poll. */
+void ext_requests_defer(bool deferring);
+
+bool ext_requests_waiting(void);
+/* Returns the number that it completed. */
+int ext_requests_poll(void);
+
+#endif

@@ -1,0 +1,130 @@
+/* The origin's side of operations by message. An operation is cut into fragments that the target can each apply at
+ * once, so it keeps no state about origins, and flow control is all here. */
+#include "origin/paths.h"
+
+#include "base/report.h"
+#include "base/settings.h"
+
+enum {
+    ASK_AFTER = 64 * 1024, /* unconfirmed bytes, which the target may have to park */
+    MOST_SPECULATIVE = 256 * 1024,
+    MOST_FETCHING = 2 * 1024 * 1024, /* bytes of results that the target may have to hold */
+    RECORD_COST = 256                /* what a fragment counts for beside its data */
+};
+
+static bool may_send(ext_link *link, const ext_op *op)
+{
+    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->work->fetching > MOST_FETCHING))
+        return false;
+    if (link->work->speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
+        return true;
+    if (ext_link_confirmed(link))
+        ext_link_work(link)->speculative = 0;
+    else if (!link->control)
+        ext_link_seek_confirmation(link);
+    return link->work->speculative <= MOST_SPECULATIVE;
+}
+
+/* A notified get must have been read when its counter goes up. */
+static bool borrows_result(const ext_op *op)
+{
+    return op->action.kind == EXT_GET && op->bytes >= EXT_BULK && !op->layout && op->counter == EXT_NO_COUNTER;
+}
+
+static void note_first_fragment(ext_link *link, ext_op *op)
+{
+    ext_count_op(EXT_MESSAGE, op->bytes);
+    if (ext_has_result(op->action)) {
+        ext_ops_push(&ext_link_work(link)->fetches, EXT_IN_FETCHES, op);
+        ext_link_work(link)->fetches_sent++;
+        ext_link_work(link)->borrowing += borrows_result(op);
+    }
+}
+
+static void send_fragment(ext_link *link, ext_op *op)
+{
+    ext_peer *peer = link->peer;
+    const size_t bytes = ext_portion(op->action, op->bytes - op->sent, EXT_FRAGMENT_SIZE);
+    ext_record head = ext_link_record(link, EXT_ACCESS);
+    const ext_access_body body = {.gate = ext_window_gate(link->window),
+                                  .displacement = op->displacement,
+                                  .bytes = op->bytes,
+                                  .position = op->sent,
+                                  .counter = op->counter,
+                                  .action = op->action,
+                                  .slot = op->layout ? ext_channel_share_layout(peer, op->layout) : 0};
+
+    head.flags = (op->layout ? EXT_HAS_LAYOUT : 0) | (borrows_result(op) ? EXT_MAY_LEND : 0);
+    head.value = (uint32_t)bytes;
+    head.data_size = (uint32_t)ext_operand_size(op->action, bytes);
+    if (!op->sent)
+        note_first_fragment(link, op);
+    op->sent += bytes;
+    if (!head.data_size)
+        ext_channel_append(peer, &head, &body);
+    else if (op->bytes >= EXT_BULK && !op->operand.layout)
+        ext_channel_lend(peer, &head, &body, (const void *)(op->operand.address + body.position),
+                         op->sent == op->bytes ? ext_op_begin_transfer(op) : NULL);
+    else
+        ext_pack(op->operand, body.position, ext_channel_append(peer, &head, &body), head.data_size);
+
+    ext_link_work(link)->speculative += RECORD_COST + head.data_size;
+    if (ext_has_result(op->action)) {
+        ext_link_work(link)->fetching += RECORD_COST + head.value;
+    } else { /* no result will show that it has arrived, or was refused */
+        ext_link_work(link)->unconfirmed = true;
+        ext_link_work(link)->unchecked |= !op->checked;
+    }
+}
+
+bool ext_op_send(ext_op *op)
+{
+    ext_link *link = op->link;
+    do {
+        if (!may_send(link, op))
+            return false;
+        send_fragment(link, op);
+        ext_channel_send_full(link->peer);
+    } while (op->sent < op->bytes);
+    /* Nobody need flush these, and the results of large ones should be on their way meanwhile. */
+    if (op->counter != EXT_NO_COUNTER || (ext_has_result(op->action) && (op->has_request || op->bytes >= EXT_BULK)))
+        ext_channel_send(link->peer);
+    return true;
+}
+
+bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes)
+{
+    if (!ext_channel_has_room(link->peer) || link->key || link->descriptor.version != link->window->own.version)
+        return false;
+    ext_record head = ext_link_record(link, EXT_ACCESS);
+    const ext_access_body body = {.gate = ext_window_gate(link->window),
+                                  .displacement = displacement,
+                                  .bytes = bytes,
+                                  .counter = EXT_NO_COUNTER,
+                                  .action = action};
+
+    head.value = head.data_size = (uint32_t)bytes;
+    ext_copy(ext_channel_append(link->peer, &head, &body), operand, bytes);
+    ext_link_work(link)->unconfirmed = true;
+    ext_count_op(EXT_MESSAGE, bytes);
+    ext_channel_send_full(link->peer);
+    return true;
+}
+
+void ext_link_take_result(ext_link *link, const ext_message *result)
+{
+    ext_op *op = link->work->fetches ? ext_ops_first(link->work->fetches, EXT_IN_FETCHES) : NULL;
+    const size_t bytes = result->head.value;
+
+    if (!op || bytes > op->sent - op->received)
+        ext_fatal("rank %u sent a result that nobody asked for", ext_peer_rank(link->peer));
+    if (result->head.data_size)
+        ext_unpack(op->result, op->received, result->data, bytes);
+    op->received += bytes;
+    ext_link_work(link)->fetching -= RECORD_COST + (uint32_t)bytes;
+    if (op->received < op->bytes)
+        return;
+    ext_link_work(link)->borrowing -= borrows_result(op);
+    ext_link_work(link)->fetches_done++;
+    ext_ops_pop(&ext_link_work(link)->fetches, EXT_IN_FETCHES);
+}

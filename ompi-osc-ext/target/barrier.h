@@ -1,0 +1,49 @@
+/* A dissemination barrier over a window's group: in round k, each rank signals the one 2^k above it. */
+#ifndef EXT_TARGET_BARRIER_H
+#define EXT_TARGET_BARRIER_H
+
+#include "origin/link.h"
+
+/* What a creation that communicates collects. */
+struct ext_gathering {
+    uint64_t values[2][32][2]; /* by parity and round */
+    bool announced;
+    ext_descriptor announcement;
+};
+
+enum ext_barrier_cargo {
+    EXT_NO_CARGO,
+    EXT_DESCRIPTOR_FIRST, /* the first round's signal has the descriptor, if it is new */
+    EXT_DESCRIPTOR_ALL,   /* every round's has */
+    EXT_SUFFIX_SUM,       /* values[0] becomes its sum over the ranks from this one on; needs `gathering` */
+    EXT_OR_OF_VALUES      /* both become their or over all ranks; needs `gathering` */
+};
+
+/* Returns the or of all ranks' votes, which have up to six bits. Returns at once if the window is broken. */
+unsigned ext_barrier(ext_window *window, enum ext_barrier_call call, unsigned votes, enum ext_barrier_cargo cargo,
+                     uint64_t values[2]);
+
+/* The call of the barriers in the window's creation, or 0 if it has none. */
+enum ext_barrier_call ext_creation_barrier(const ext_window *window);
+
+/* Breaks the window if this rank has passed a fence without the barrier that others have entered for it. */
+void ext_barrier_check_not_passed(ext_window *window);
+
+/* Whether this rank signals that one in some round, so that earlier records reach it before its barrier ends. */
+static inline bool ext_barrier_signals(const ext_window *window, int rank)
+{
+    const int distance = rank - window->rank + (rank < window->rank ? window->ranks : 0);
+    return distance && !(distance & (distance - 1));
+}
+
+/* Hands the descriptor of rank `root` down a binomial tree; needs `gathering`. */
+void ext_announce(ext_window *window, int root);
+
+/* Appends a record, with this rank's descriptor as its data unless the peer can read that itself. */
+void ext_append_described(const ext_window *window, ext_peer *peer, ext_record head);
+
+/* Handlers. */
+void ext_barrier_signalled(ext_window *window, const ext_message *signal);
+void ext_announced(ext_window *window, const ext_message *announcement);
+
+#endif

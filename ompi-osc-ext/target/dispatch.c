@@ -1,0 +1,305 @@
+/* Parking. The records of one origin for one window wait in a backlog, in order. Records that are not ordered
+ * (see wire.h) wait only for the window's creation, in a backlog without an origin. */
+#include "target/dispatch.h"
+
+#include "base/report.h"
+#include "origin/paths.h"
+#include "origin/route.h"
+#include "target/barrier.h"
+#include "target/breakage.h"
+#include "target/serve.h"
+
+#include <stdlib.h>
+
+typedef struct parked {
+    struct parked *next;
+    ext_peer *from;
+    ext_message message;
+    char data[];
+} parked;
+
+typedef struct backlog {
+    ext_list siblings; /* the window's other backlogs; the table `by_window` has one of them */
+    ext_list polled;   /* listed while its first record waits for a lock */
+    uint64_t window;
+    ext_peer *origin;
+    parked *first, *last;
+    unsigned locks; /* LOCK records in it */
+    ext_attempt attempt;
+} backlog;
+
+enum outcome { HANDLED, EARLY, LOCKED_OUT };
+
+struct ext_backlogs {
+    ext_map by_window, by_origin;
+    ext_list polled;
+    bool again;
+};
+
+void ext_dispatch_open(void)
+{
+    ext.backlogs = ext_zalloc(sizeof *ext.backlogs);
+    ext_list_init(&ext.backlogs->polled);
+    ext_breakages_open();
+}
+
+static uint64_t origin_key(uint64_t window, const ext_peer *origin)
+{
+    return ext_mix(window + ext_mix(origin ? origin->name : 0)) | 1;
+}
+
+static backlog *find_backlog(uint64_t window, const ext_peer *origin)
+{
+    return origin && !origin->parked ? NULL : ext_map_pointer(&ext.backlogs->by_origin, origin_key(window, origin));
+}
+
+static bool has_reached(const ext_window *window, ext_gate gate)
+{
+    return ext_reached((uint32_t)window->fences, gate.fences) &&
+           ext_reached((uint32_t)window->own.version, gate.version);
+}
+
+static enum outcome take_lock(ext_window *window, const ext_peer *origin, const ext_message *message,
+                              ext_attempt *attempt)
+{
+    const ext_lock_body *body = &message->body.lock;
+    const backlog *before = body->after ? find_backlog(body->after, origin) : NULL;
+
+    if (message->head.flags & EXT_AWAITS_VERSION ? !has_reached(window, body->gate)
+                                                 : !ext_reached((uint32_t)window->fences, body->gate.fences))
+        return EARLY;
+    if ((before && before->locks) ||
+        !ext_rwlock_try(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE, attempt))
+        return LOCKED_OUT;
+    *attempt = (ext_attempt){0};
+    return HANDLED;
+}
+
+static void take_reply(ext_link *link, const ext_message *message)
+{
+    if (!link)
+        return;
+    if (message->head.type == EXT_ANSWER)
+        ext_link_answered(link, message);
+    else if (message->head.type == EXT_RESULT)
+        ext_link_take_result(link, message);
+    else
+        ext_link_fail(link, ext_link_explain(link, message->head.value, NULL));
+}
+
+static void take_post(ext_link *link, const ext_message *message)
+{
+    link->posts++;
+    if (message->head.data_size)
+        ext_link_learn(link, message->data);
+}
+
+static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ext_message *message,
+                                    ext_attempt *attempt)
+{
+    const int rank = message->head.rank;
+
+    if (rank < 0 || rank >= window->ranks)
+        ext_fatal("rank %u sent a message about rank %d of a window of %d", ext_peer_rank(from), rank, window->ranks);
+    switch (message->head.type) {
+    case EXT_LOCK:
+        return take_lock(window, from, message, attempt);
+    case EXT_UNLOCK:
+        ext_rwlock_release(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE);
+        break;
+    case EXT_ACCESS:
+        if (!has_reached(window, message->body.access.gate))
+            return EARLY;
+        ext_serve_access(window, from, message);
+        break;
+    case EXT_ASK:
+        if (message->head.flags & EXT_GATED && !has_reached(window, message->body.ask))
+            return EARLY;
+        ext_serve_ask(window, from, message);
+        break;
+    case EXT_COMPLETE:
+        window->missing_completes--;
+        break;
+    case EXT_POST:
+        take_post(ext_link_to(window, rank), message);
+        break;
+    case EXT_SIGNAL:
+        if (window->hints.of[EXT_HINT_NO_LOCKS] && message->head.call == EXT_FOR_FREE)
+            ext_no_locks_differs(from);
+        ext_barrier_signalled(window, message);
+        break;
+    case EXT_ANNOUNCE:
+        ext_announced(window, message);
+        break;
+    case EXT_BROKEN:
+        ext_window_broken(window, from, message);
+        break;
+    default:
+        take_reply(ext_link_find(window, rank), message);
+    }
+    return HANDLED;
+}
+
+static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *message, ext_attempt *attempt)
+{
+    ext_window *window = ext_window_find(key);
+
+    if (EXT_LIKELY(window))
+        return window->broken ? HANDLED : handle_for_live(window, from, message, attempt);
+    if (!ext_window_was_created(message->head.window))
+        return EARLY;
+    /* The window is freed. The sender is in error, but must not be left waiting. */
+    if (message->head.type == EXT_ACCESS)
+        ext_serve_access(NULL, from, message);
+    else if (message->head.type == EXT_ASK)
+        ext_serve_ask(NULL, from, message);
+    else if (message->head.type == EXT_SIGNAL)
+        ext_refuse_signal(from, message);
+    return HANDLED;
+}
+
+static backlog *add_backlog(uint64_t window, ext_peer *origin)
+{
+    backlog *added = ext_zalloc(sizeof *added), *sibling = ext_map_pointer(&ext.backlogs->by_window, window);
+
+    added->window = window;
+    added->origin = origin;
+    if (origin)
+        origin->parked++;
+    ext_map_set(&ext.backlogs->by_origin, origin_key(window, origin), (uintptr_t)added);
+    if (sibling) {
+        ext_list_add(&sibling->siblings, &added->siblings);
+    } else {
+        ext_list_init(&added->siblings);
+        ext_map_set(&ext.backlogs->by_window, window, (uintptr_t)added);
+    }
+    return added;
+}
+
+static void remove_backlog(backlog *removed)
+{
+    if (ext_list_empty(&removed->siblings))
+        ext_map_erase(&ext.backlogs->by_window, removed->window);
+    else
+        ext_map_set(&ext.backlogs->by_window, removed->window,
+                    (uintptr_t)EXT_CONTAINER(removed->siblings.next, backlog, siblings));
+    ext_map_erase(&ext.backlogs->by_origin, origin_key(removed->window, removed->origin));
+    ext_list_remove(&removed->siblings);
+    ext_list_remove(&removed->polled);
+    if (removed->origin)
+        removed->origin->parked--;
+    free(removed);
+}
+
+static void park(backlog *in, ext_peer *from, const ext_message *message)
+{
+    parked *record = ext_alloc(sizeof *record + message->head.data_size);
+
+    *record = (parked){.from = from, .message = *message};
+    record->message.data = memcpy(record->data, message->data, message->head.data_size);
+    ext_layout_retain(message->layout);
+    *(in->first ? &in->last->next : &in->first) = record;
+    in->last = record;
+    in->locks += message->head.type == EXT_LOCK;
+}
+
+static void drop_first(backlog *from)
+{
+    parked *record = from->first;
+    from->first = record->next;
+    from->locks -= record->message.head.type == EXT_LOCK;
+    ext_layout_release(record->message.layout);
+    free(record);
+}
+
+void ext_dispatch(ext_peer *from, const ext_message *message)
+{
+    const uint64_t key = ext_id_key(message->head.window);
+    ext_peer *origin = message->head.type <= EXT_COMPLETE ? from : NULL;
+    backlog *waiting = origin ? find_backlog(key, origin) : NULL;
+
+    if (EXT_LIKELY(!waiting)) {
+        ext_attempt attempt = {0};
+        const enum outcome outcome = handle(key, from, message, &attempt);
+        if (EXT_LIKELY(outcome == HANDLED))
+            return;
+        waiting = find_backlog(key, origin);
+        if (!waiting)
+            waiting = add_backlog(key, origin);
+        waiting->attempt = attempt;
+        if (outcome == LOCKED_OUT)
+            ext_list_add(&ext.backlogs->polled, &waiting->polled);
+    }
+    park(waiting, from, message);
+}
+
+static void replay(backlog *waiting)
+{
+    for (; waiting->first; drop_first(waiting)) {
+        const enum outcome outcome =
+            handle(waiting->window, waiting->first->from, &waiting->first->message, &waiting->attempt);
+        if (outcome == EARLY)
+            ext_list_remove(&waiting->polled);
+        else if (outcome == LOCKED_OUT)
+            ext_list_add(&ext.backlogs->polled, &waiting->polled);
+        if (outcome != HANDLED)
+            return;
+    }
+    remove_backlog(waiting);
+}
+
+void ext_dispatch_resume(ext_id id)
+{
+    backlog *next = ext.backlogs->by_window.used ? ext_map_pointer(&ext.backlogs->by_window, ext_id_key(id)) : NULL;
+    if (!next)
+        return;
+    const backlog *last = EXT_CONTAINER(next->siblings.prev, backlog, siblings);
+    for (bool done = false; !done;) {
+        backlog *current = next;
+        done = current == last;
+        next = EXT_CONTAINER(current->siblings.next, backlog, siblings);
+        replay(current);
+    }
+}
+
+EXT_OUT_OF_LINE static int poll_all(void)
+{
+    const int events = ext_channels_receive();
+
+    EXT_LIST_FOREACH (node, &ext.backlogs->polled)
+        replay(EXT_CONTAINER(node, backlog, polled));
+    /* What the links append waits for the next round: a closing record may be about to join it. */
+    ext_channels_flush();
+    const bool stalled = !ext_list_empty(&ext.traffic->stalled) && ext_links_advance();
+    ext.backlogs->again = stalled || ext_channels_sending() || !ext_list_empty(&ext.backlogs->polled);
+    return ext_requests_waiting() ? events + ext_requests_poll() : events;
+}
+
+/* With nothing to do, this is a few loads: it is in the way of every send and receive. */
+int ext_poll(void)
+{
+    if (ext_channels_have_work() || !ext_list_empty(&ext.backlogs->polled) || !ext_list_empty(&ext.traffic->stalled) ||
+        ext_requests_waiting())
+        return poll_all();
+    ext.backlogs->again = false;
+    return 0;
+}
+
+bool ext_poll_again(void)
+{
+    return ext.backlogs->again;
+}
+
+void ext_dispatch_close(void)
+{
+    while (ext.backlogs->by_origin.used) {
+        backlog *left = (backlog *)(uintptr_t)ext_map_next(&ext.backlogs->by_origin, NULL)->value;
+        while (left->first)
+            drop_first(left);
+        remove_backlog(left);
+    }
+    ext_map_clear(&ext.backlogs->by_origin);
+    ext_map_clear(&ext.backlogs->by_window);
+    free(ext.backlogs);
+    ext_breakages_close();
+}

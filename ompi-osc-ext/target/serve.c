@@ -1,0 +1,87 @@
+/* The target's side of operations by message. It checks everything again, whatever the origin has. */
+#include "target/serve.h"
+
+#include "window/range.h"
+
+static enum ext_fault locate(const ext_window *window, const ext_message *message, ext_span *target)
+{
+    const ext_access_body *access = &message->body.access;
+    uint64_t offset;
+
+    if (!window || (access->bytes && access->gate.version != (uint32_t)window->own.version))
+        return EXT_FAULT_STALE;
+    if (!ext_counter_exists(&window->own, access->counter))
+        return EXT_FAULT_COUNTER;
+    if (!window->regions) {
+        const enum ext_fault fault =
+            ext_check_range(&window->own, access->displacement, message->layout, access->bytes, &offset);
+        *target = (ext_span){window->own.address + offset, message->layout};
+        return fault;
+    }
+    /* The first fragment answers for the whole, and so does the last, on which the notification hangs. */
+    const uint64_t end = access->position + message->head.value;
+    const bool whole = !access->position || end == access->bytes || !message->layout;
+    ext_region holder;
+    *target = (ext_span){(uintptr_t)access->displacement, message->layout};
+    return !access->bytes ||
+                   ext_regions_hold(window->regions->tree.address, window->regions->nodes.address, *target,
+                                    access->bytes, whole ? 0 : access->position, whole ? access->bytes : end, &holder)
+               ? EXT_NO_FAULT
+               : EXT_FAULT_RANGE;
+}
+
+static ext_record reply_to(const ext_message *message, enum ext_record_type type, uint32_t value)
+{
+    return (ext_record){.type = type, .rank = message->head.rank, .value = value, .window = message->head.window};
+}
+
+static void refuse(ext_peer *origin, const ext_message *message, enum ext_fault fault)
+{
+    const ext_record complaint = reply_to(message, EXT_FAULT, fault);
+    const ext_record no_result = reply_to(message, EXT_RESULT, message->head.value);
+    ext_channel_append(origin, &complaint, NULL);
+    if (ext_has_result(message->body.access.action))
+        ext_channel_append(origin, &no_result, NULL);
+}
+
+void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
+{
+    const ext_access_body *access = &message->body.access;
+    const size_t bytes = message->head.value;
+    ext_record reply = reply_to(message, EXT_RESULT, message->head.value);
+    ext_span target;
+
+    const enum ext_fault fault = locate(window, message, &target);
+    if (fault) {
+        refuse(origin, message, fault);
+        return;
+    }
+    reply.data_size = message->head.value;
+    if (access->action.kind == EXT_GET && message->head.flags & EXT_MAY_LEND && !target.layout) {
+        ext_channel_lend(origin, &reply, NULL, (const void *)(target.address + access->position), NULL);
+    } else if (bytes && access->action.kind == EXT_PUT) {
+        ext_unpack(target, access->position, message->data, bytes);
+    } else if (bytes) {
+        const ext_exclusion exclusion = {&ext.segment->header->accumulate_lock, window->own.domain != EXT_DOMAIN_LOCK};
+        void *result = ext_has_result(access->action) ? ext_channel_append(origin, &reply, NULL) : NULL;
+        ext_cursor cursor;
+        ext_cursor_seek(&cursor, target, access->position);
+        ext_apply(access->action, &cursor, message->data, result, bytes, exclusion);
+    }
+    if (access->position + bytes == access->bytes)
+        ext_notify(window->counters.address, access->counter);
+}
+
+void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask)
+{
+    const ext_answer_body gone = {.descriptor = EXT_GONE_DESCRIPTOR, .fences = UINT64_MAX};
+    const ext_answer_body answer = window ? (ext_answer_body){window->own, window->fences} : gone;
+    ext_record head = reply_to(ask, EXT_ANSWER, 0);
+
+    head.flags = ask->head.flags & EXT_WANT_KEY;
+    const ext_registration *registration = window && head.flags ? ext_window_registration(window, origin) : NULL;
+    head.data_size = registration ? (uint32_t)registration->key_size : 0;
+    void *key = ext_channel_append(origin, &head, &answer);
+    if (registration)
+        memcpy(key, registration->key, registration->key_size);
+}
