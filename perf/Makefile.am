@@ -7,7 +7,7 @@ LDADD = $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 noinst_PROGRAMS = bench/bench census empty apps/wavefront apps/queue apps/fields apps/ghost
 
 bench_bench_SOURCES = bench/bench.h bench/main.c bench/trial.c bench/fixture.c bench/creation.c bench/transfer.c \
-	bench/atomic.c bench/sync.c bench/mpix.c
+	bench/atomic.c bench/sync.c bench/datatypes.c bench/memory.c bench/mpix.c
 
 app = apps/app.h apps/app.c
 mailbox = apps/mailbox.h apps/mailbox.c

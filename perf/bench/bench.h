@@ -44,7 +44,8 @@ struct trial {
 struct bench_case {
     const char *name;
     enum epoch epoch;
-    int stride; /* buffers have room for this many times size x count; 0 means 1 */
+    int stride;      /* buffers have room for this many times size x count; 0 means 1 */
+    bool no_payload; /* the case does not use the buffers, so they are left small */
     void (*set_up)(struct trial *t);
     void (*prepare)(struct trial *t); /* before each batch */
     void (*run)(struct trial *t);     /* t->iterations times */
@@ -53,7 +54,8 @@ struct bench_case {
 };
 
 /* Each list ends with a case that has no name. */
-extern const struct bench_case creation_cases[], transfer_cases[], atomic_cases[], sync_cases[], mpix_cases[];
+extern const struct bench_case creation_cases[], transfer_cases[], atomic_cases[], sync_cases[], datatype_cases[],
+    memory_cases[], mpix_cases[];
 
 /* trial.c: measures a case and prints its line. The caller sets size, count, flavour and info. */
 bool trial_run(struct trial *t, const struct bench_case *c, const char *label);

@@ -10,7 +10,7 @@
 enum { MAX_PAYLOAD = 1 << 28, DEFAULT_LIMIT = 60 };
 
 static const struct bench_case *const lists[] = {
-    creation_cases, transfer_cases, atomic_cases, sync_cases,
+    creation_cases, transfer_cases, atomic_cases, sync_cases, datatype_cases, memory_cases,
 #ifdef WITH_MPIX
     mpix_cases,
 #endif

@@ -19,7 +19,7 @@ static bool on_either_rank(bool condition)
  */
 static double run_batch(struct trial *t, const struct bench_case *c, uint64_t iterations)
 {
-    const size_t words = payload_words(t);
+    const size_t words = c->no_payload ? 0 : payload_words(t);
 
     t->batch++;
     t->iterations = iterations;
@@ -119,7 +119,7 @@ static bool refused(struct trial *t)
 
 bool trial_run(struct trial *t, const struct bench_case *c, const char *label)
 {
-    const size_t payload = payload_words(t) * WORD * (size_t)(c->stride > 0 ? c->stride : 1);
+    const size_t payload = c->no_payload ? 0 : payload_words(t) * WORD * (size_t)(c->stride > 0 ? c->stride : 1);
     const char *failure = NULL;
     double seconds = 0;
 

@@ -62,12 +62,12 @@ COUNTER = "+osc_ext_num_notify=1"
 
 SPEED = [
     Row("create + free, no_locks", CREATE_FREE + NO_LOCKS, 10, 50),
-    Row("create + free", CREATE_FREE, 6, 4),
-    Row("allocate 4 KiB, touch it, free", "make_free:4096", 6, 4),
-    Row("create, fence, put, fence, free", "create_fence@create", 5, 2.5),
+    Row("create + free", CREATE_FREE, 8, 6),
+    Row("allocate 4 KiB, touch it, free", "make_free:4096", 8, 6),
+    Row("create, fence, put, fence, free", "create_fence@create", 6, 4),
     Row("create with no_locks, post, start, put, complete, wait, free", "create_pscw@create" + NO_LOCKS, 5, 4),
-    Row("a put to each of 8 windows, one combined fence", "combined_fence:8x8", 4, 5, against="fences:8x8"),
-    Row("8 B ping-pong by notified put", "notify_pingpong" + COUNTER, 1.3, 2.5, against="flag_pingpong"),
+    Row("a put to each of 8 windows, one combined fence", "combined_fence:8x8", 4, 12, against="fences:8x8"),
+    Row("8 B ping-pong by notified put", "notify_pingpong" + COUNTER, 1.3, 4, against="flag_pingpong"),
     Row("8 B put + flush", "put:8", 1.2, 0.95),
     Row("8 B get + flush", "get:8", 1.2, 0.95),
     Row("64 puts of 8 B, flush", "put:8x64", 1.5, 1.1),
@@ -76,16 +76,32 @@ SPEED = [
     Row("1 MiB put + flush", f"put:{MIB}", 0.95, 0.95),
     Row("1 MiB accumulate of doubles + flush", f"accumulate:{MIB}", 0.95, 1),
     Row("put to a vector of 1,024 words, stride 8, + flush", "vector:8x1024", 1, 1),
-    Row("exclusive lock, put, unlock", "lock", 1, 1.5),
-    Row("put, fence", "fence", 1.1, 1.3),
+    Row("exclusive lock, put, unlock", "lock", 1, 1.8),
+    Row("put, fence", "fence", 1.1, 2.5),
     Row("post, start, put, complete, wait", "pscw", 1.1, 1),
     Row("created: 8 B put + flush", "put:8@create", 1, 0.95),
     Row("created: fetch-and-add + flush", "fetch_add@create", 1, 0.95),
-    Row("created: put, fence", "fence@create", 1.5, 1.3),
+    Row("created: put, fence", "fence@create", 1.5, 2.5),
     Row("created: 1 MiB put + flush", f"put:{MIB}@create", 0.95, 0.95),
     Row("created: the vector put + flush", "vector:8x1024@create", 1.2, 1),
     Row("dynamic: 8 B put + flush", "put:8@dynamic", 1, 0.95),
     Row("dynamic: attach + detach", "attach_detach@dynamic", 0.25, 0.25),
+]
+
+PATTERNS = [
+    Row("new subarrays on both sides: accumulate of 32 x 32 doubles + flush", "tile:256x32", 1, 0.95),
+    Row("the same, 4 x 4", "tile:32x4", 0.95, 0.95),
+    Row("the same, 256 x 256", "tile:2048x256", 0.95, 0.95),
+    Row("the same, 32 x 32, created", "tile:256x32@create", 0.95, 0.95),
+    Row("new indexed type: get of 1,000 scattered words + flush", "gather:8x1000", 0.2, 0.55),
+    Row("the same, 100 words", "gather:8x100", 0.2, 0.55),
+    Row("the same, 1,000 blocks of 64 B", "gather:64x1000", 0.2, 0.55),
+    Row("the same, 1,000 words, created", "gather:8x1000@create", 0.2, 0.55),
+    Row("allocate 256 MiB, touch 1 MiB, free", f"sparse_window:{MIB}x256", 0.5),
+    Row("allocate 16 MiB, touch 64 KiB, free", f"sparse_window:{64 * KIB}x256", 0.5),
+    Row("MPI_Alloc_mem of 1 MiB, fill, free", f"alloc_mem:{MIB}", 0.95),
+    Row("the same, 4 KiB", f"alloc_mem:{4 * KIB}", 0.95),
+    Row("the same, 16 MiB", f"alloc_mem:{16 * MIB}", 0.95),
 ]
 
 AWAY = [
@@ -232,6 +248,7 @@ BYTES_OF_CREATED_WINDOW = 2 * KIB
 
 SUITES = {
     "speed": Suite("One iteration of each basic pattern", Rival.PEERS, SPEED),
+    "patterns": Suite("What applications do", Rival.PEERS, PATTERNS, limit=15),
     "away": Suite("A target outside MPI", Rival.PEERS, AWAY, ("its time", "ext"), (ONE_HOST,)),
     "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
     "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),

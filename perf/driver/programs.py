@@ -12,7 +12,10 @@ from .peers import TOP, Contender, SetupError
 PERF = TOP / "perf"
 
 SOURCES = {
-    "bench": [f"bench/{name}.c" for name in ("main", "trial", "fixture", "creation", "transfer", "atomic", "sync")],
+    "bench": [
+        f"bench/{name}.c"
+        for name in ("main", "trial", "fixture", "creation", "transfer", "atomic", "sync", "datatypes", "memory")
+    ],
     "wavefront": ["apps/wavefront.c", "apps/app.c", "apps/mailbox.c"],
     "queue": ["apps/queue.c", "apps/app.c", "apps/mailbox.c"],
     "fields": ["apps/fields.c", "apps/app.c"],
