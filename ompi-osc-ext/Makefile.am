@@ -16,6 +16,7 @@ mca_osc_ext_la_SOURCES = \
     base/wait.c \
     data/apply.c \
     data/cursor.c \
+    data/element.c \
     data/layout.c \
     data/reduce.c \
     transport/bootstrap.c \

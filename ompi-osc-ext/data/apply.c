@@ -9,7 +9,7 @@
         type value = 0, old;                                                                                           \
         if (action.op != EXT_NO_OP)                                                                                    \
             memcpy(&value, operand, sizeof value);                                                                     \
-        if (action.op == EXT_SUM && element->number == EXT_INTEGER) {                                                  \
+        if (action.op == EXT_SUM && element->is_integer) {                                                             \
             old = atomic_fetch_add_explicit(word, value, memory_order_acq_rel);                                        \
         } else if (action.op == EXT_CSWAP) {                                                                           \
             memcpy(&old, operand + sizeof old, sizeof old);                                                            \

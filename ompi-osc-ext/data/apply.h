@@ -4,7 +4,7 @@
 
 #include "base/spin.h"
 #include "data/cursor.h"
-#include "data/reduce.h"
+#include "data/element.h"
 
 enum ext_kind { EXT_PUT, EXT_GET, EXT_ACCUMULATE, EXT_FETCH /* an accumulate that returns the old values */ };
 

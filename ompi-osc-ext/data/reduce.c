@@ -1,61 +1,68 @@
-/* Arithmetic on packed elements. Sums are ours: they are the hot case, and Open MPI's vector code saturates narrow
- * integers instead of wrapping. The other ops are Open MPI's. */
+/* The kernels. They are all ours, because Open MPI's need aligned arrays, get the format of several types wrong, and
+ * in their vector forms saturate narrow integers instead of wrapping. */
 #include "data/reduce.h"
 
 #include "base/util.h"
 
-#include <string.h>
+#include <float.h>
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED
 #endif
 
-ext_element ext_elements[256];
-static ompi_op_t *ops[EXT_OP_CODES];
+#ifdef __clang__
+#define INDEPENDENT_TURNS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_TURNS _Pragma("GCC ivdep")
+#endif
 
-static void describe(ompi_datatype_t *type)
-{
-    ext_element *element = &ext_elements[type->id];
-    const int column = ompi_op_ddt_map[type->id];
+#define AT_ANY_ADDRESS __attribute__((aligned(1), may_alias))
 
-    *element = (ext_element){.type = type,
-                             .ops = 1U << EXT_REPLACE | 1U << EXT_NO_OP,
-                             .size = (uint8_t)type->super.size,
-                             .extent = (uint8_t)(type->super.ub - type->super.lb),
-                             .index_at = (uint8_t)(type->super.true_ub - (ptrdiff_t)sizeof(int))};
-    for (unsigned op = EXT_MAX; column >= 0 && op <= EXT_MINLOC; op++)
-        if (ops[op]->o_func.intrinsic.fns[column])
-            element->ops |= 1U << op;
-    element->type = ext_type_for_arithmetic(type);
-    if (element->size == 1 || element->ops & (1U << EXT_BAND | 1U << EXT_LAND))
-        element->ops |= 1U << EXT_CSWAP;
-    if (element->ops & 1U << EXT_BAND && element->size <= 8)
-        element->number = EXT_INTEGER;
-    else if (element->ops & 1U << EXT_MAX && (element->size == sizeof(float) || element->size == sizeof(double)))
-        element->number = EXT_REAL;
-}
+#if LDBL_MANT_DIG == 64
+typedef __float128 quad;
+#else
+typedef long double quad;
+#endif
 
-void ext_elements_start(void)
-{
-    for (int op = EXT_MAX; op <= EXT_NO_OP; op++)
-        ops[op] = PMPI_Op_f2c(op);
-    for (int i = 0; i < opal_pointer_array_get_size(&ompi_datatype_f_to_c_table); i++) {
-        ompi_datatype_t *type = opal_pointer_array_get_item(&ompi_datatype_f_to_c_table, i);
-        if (type && ompi_datatype_is_predefined(type) && type->super.size && type->id >= 0 &&
-            type->super.ub <= EXT_LARGEST_ELEMENT && !ext_elements[type->id].ops)
-            describe(type);
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+
+/* ---- Kernels, from an expression of the target's value `a` and the operand's `b` ---- */
+
+#define COMBINE(type, at, expression)                                                                                  \
+    do {                                                                                                               \
+        typedef type stored AT_ANY_ADDRESS;                                                                            \
+        const type a = *(const stored *)(target + (at)), b = *(const stored *)(operand + (at));                        \
+        *(stored *)(target + (at)) = (type)(expression);                                                               \
+    } while (0)
+
+#define SCALAR_KERNEL(name, type, expression)                                                                          \
+    static void name(char *target, const char *operand, size_t bytes)                                                  \
+    {                                                                                                                  \
+        for (size_t at = 0; at < bytes; at += sizeof(type))                                                            \
+            COMBINE(type, at, expression);                                                                             \
     }
-}
 
-/* Unrolled by hand, as the compiler won't: with one vector a turn, a core whose sibling is busy lags behind its cache.
- */
-#define DEFINE_SUM(name, type)                                                                                         \
+/* At -O2 the compiler vectorises only a loop whose length it knows. */
+#define VECTOR_KERNEL(name, type, expression)                                                                          \
     VECTORISED static void name(char *target, const char *operand, size_t bytes)                                       \
     {                                                                                                                  \
-        typedef type vector __attribute__((vector_size(32), aligned(1), may_alias));                                   \
-        typedef type scalar __attribute__((aligned(1), may_alias));                                                    \
+        enum { CHUNK = 64 };                                                                                           \
+        for (; bytes >= CHUNK; bytes -= CHUNK, target += CHUNK, operand += CHUNK) {                                    \
+            INDEPENDENT_TURNS                                                                                          \
+            for (size_t i = 0; i < CHUNK / sizeof(type); i++)                                                          \
+                COMBINE(type, i * sizeof(type), expression);                                                           \
+        }                                                                                                              \
+        for (size_t at = 0; at < bytes; at += sizeof(type))                                                            \
+            COMBINE(type, at, expression);                                                                             \
+    }
+
+/* Sums are the hot case. With one vector a turn, a core whose sibling is busy would lag behind its cache. */
+#define SUM_KERNEL(name, type)                                                                                         \
+    VECTORISED static void name(char *target, const char *operand, size_t bytes)                                       \
+    {                                                                                                                  \
+        typedef type vector __attribute__((vector_size(32))) AT_ANY_ADDRESS;                                           \
         vector *to = (vector *)target;                                                                                 \
         const vector *from = (const vector *)operand;                                                                  \
         for (size_t turns = bytes / (4 * sizeof(vector)); turns; turns--, to += 4, from += 4) {                        \
@@ -66,68 +73,176 @@ void ext_elements_start(void)
         }                                                                                                              \
         for (size_t left = bytes / sizeof(vector) % 4; left; left--)                                                   \
             *to++ += *from++;                                                                                          \
-        for (size_t at = bytes - bytes % sizeof(vector); at < bytes; at += sizeof(scalar))                             \
-            *(scalar *)(target + at) += *(const scalar *)(operand + at);                                               \
+        for (size_t at = bytes - bytes % sizeof(vector); at < bytes; at += sizeof(type))                               \
+            COMBINE(type, at, a + b);                                                                                  \
     }
 
-DEFINE_SUM(sum_8, uint8_t)
-DEFINE_SUM(sum_16, uint16_t)
-DEFINE_SUM(sum_32, uint32_t)
-DEFINE_SUM(sum_64, uint64_t)
-DEFINE_SUM(sum_float, float)
-DEFINE_SUM(sum_double, double)
+#define ORDER_KERNELS(KERNEL, name, type)                                                                              \
+    KERNEL(max_##name, type, a > b ? a : b)                                                                            \
+    KERNEL(min_##name, type, a < b ? a : b)
+#define ORDER_OPS(name) [EXT_MAX] = max_##name, [EXT_MIN] = min_##name
 
-static void sum(const ext_element *element, char *target, const char *operand, size_t bytes)
-{
-    if (element->number == EXT_REAL)
-        (element->size == sizeof(double) ? sum_double : sum_float)(target, operand, bytes);
-    else if (element->size >= 4)
-        (element->size == 8 ? sum_64 : sum_32)(target, operand, bytes);
-    else
-        (element->size == 2 ? sum_16 : sum_8)(target, operand, bytes);
-}
+#define TRUTH_KERNELS(KERNEL, name, type, truth)                                                                       \
+    KERNEL(land_##name, type, ((a != 0) & (b != 0)) * (truth))                                                         \
+    KERNEL(lor_##name, type, ((a | b) != 0) * (truth))                                                                 \
+    KERNEL(lxor_##name, type, ((a != 0) ^ (b != 0)) * (truth))
+#define TRUTH_OPS(name) [EXT_LAND] = land_##name, [EXT_LOR] = lor_##name, [EXT_LXOR] = lxor_##name
 
-/* Copies between packed elements and an array of them as C lays it out. */
-static void convert(const ext_element *element, char *array, char *packed, size_t count, bool to_array)
-{
-    const bool padded = element->size != element->extent;
-    const size_t value = padded ? element->size - sizeof(int) : element->size;
-    for (size_t i = 0; i < count; i++, array += element->extent, packed += element->size) {
-        memcpy(to_array ? array : packed, to_array ? packed : array, value);
-        if (padded && to_array)
-            memcpy(array + element->index_at, packed + value, sizeof(int));
-        else if (padded)
-            memcpy(packed + value, array + element->index_at, sizeof(int));
+/* ---- Integers and truth values ---- */
+
+/* Only their order depends on the sign. The rest is done unsigned, where overflow wraps. */
+#define INTEGER_KERNELS(KERNEL, bits, signed_type, type)                                                               \
+    ORDER_KERNELS(KERNEL, signed_##bits, signed_type)                                                                  \
+    ORDER_KERNELS(KERNEL, unsigned_##bits, type)                                                                       \
+    KERNEL(prod_##bits, type, 1U * a * b)                                                                              \
+    KERNEL(band_##bits, type, (a & b))                                                                                 \
+    KERNEL(bor_##bits, type, a | b)                                                                                    \
+    KERNEL(bxor_##bits, type, a ^ b)                                                                                   \
+    TRUTH_KERNELS(KERNEL, bits, type, 1)                                                                               \
+    TRUTH_KERNELS(KERNEL, logical_##bits, type, OMPI_FORTRAN_VALUE_TRUE)
+
+#define INTEGER_OPS(bits)                                                                                              \
+    [EXT_SUM] = sum_##bits, [EXT_PROD] = prod_##bits, [EXT_BAND] = band_##bits, [EXT_BOR] = bor_##bits,                \
+    [EXT_BXOR] = bxor_##bits, TRUTH_OPS(bits)
+
+#define INTEGER_FORMATS(bits)                                                                                          \
+    {EXT_SIGNED, (bits) / 8, {ORDER_OPS(signed_##bits), INTEGER_OPS(bits)}},                                           \
+        {EXT_UNSIGNED, (bits) / 8, {ORDER_OPS(unsigned_##bits), INTEGER_OPS(bits)}},                                   \
+        {EXT_BOOL, (bits) / 8, {TRUTH_OPS(bits)}}, {EXT_LOGICAL, (bits) / 8, {TRUTH_OPS(logical_##bits)}},
+
+/* ---- Reals and complex numbers ---- */
+
+#define REAL_KERNELS(KERNEL, name, type)                                                                               \
+    ORDER_KERNELS(KERNEL, name, type)                                                                                  \
+    KERNEL(prod_##name, type, (a * b))
+
+/* For the reals of which C has no complex type. It is the plain formula, as Fortran uses it. */
+#define COMPLEX_PRODUCT_KERNEL(name, type)                                                                             \
+    static void name(char *target, const char *operand, size_t bytes)                                                  \
+    {                                                                                                                  \
+        typedef type stored AT_ANY_ADDRESS;                                                                            \
+        stored *a = (stored *)target;                                                                                  \
+        const stored *b = (const stored *)operand;                                                                     \
+        for (size_t left = bytes / (2 * sizeof(type)); left; left--, a += 2, b += 2) {                                 \
+            const type real = a[0] * b[0] - a[1] * b[1];                                                               \
+            a[1] = a[0] * b[1] + a[1] * b[0];                                                                          \
+            a[0] = real;                                                                                               \
+        }                                                                                                              \
     }
-}
 
-static void reduce_by_copy(unsigned op, const ext_element *element, char *target, const char *operand, size_t bytes)
-{
-    enum { BATCH = 64 };
-    _Alignas(max_align_t) char left[BATCH * EXT_LARGEST_ELEMENT], right[BATCH * EXT_LARGEST_ELEMENT];
-    for (size_t done = 0; done < bytes; done += (size_t)BATCH * element->size) {
-        const size_t count = ext_min((bytes - done) / element->size, BATCH);
-        convert(element, left, target + done, count, true);
-        convert(element, right, (char *)operand + done, count, true);
-        ompi_op_reduce(ops[op], right, left, count, element->type);
-        convert(element, left, target + done, count, false);
-    }
-}
+/* The sum of complex numbers is that of their parts. */
+#define REAL_FORMATS(real_format, complex_format, name, type)                                                          \
+    {real_format, sizeof(type), {ORDER_OPS(name), [EXT_SUM] = sum_##name, [EXT_PROD] = prod_##name}},                  \
+        {complex_format, 2 * sizeof(type), {[EXT_SUM] = sum_##name, [EXT_PROD] = prod_complex_##name}},
 
-void ext_reduce(unsigned op, const ext_element *element, void *target, const void *operand, size_t bytes)
-{
-    if (op == EXT_SUM && element->number != EXT_OTHER) {
-        sum(element, target, operand, bytes);
-    } else if (op == EXT_REPLACE) {
-        memmove(target, operand, bytes);
-    } else if (op == EXT_CSWAP) {
-        if (memcmp(target, (const char *)operand + bytes, bytes) == 0)
-            memcpy(target, operand, bytes);
-    } else if (op != EXT_NO_OP) {
-        const uintptr_t misaligned = ((uintptr_t)target | (uintptr_t)operand) & (element->type->super.align - 1);
-        if (misaligned || element->size != element->extent)
-            reduce_by_copy(op, element, target, operand, bytes);
-        else
-            ompi_op_reduce(ops[op], (void *)operand, target, bytes / element->size, element->type);
+/* ---- Pairs ---- */
+
+/* Of equal values, the lower index wins. */
+#define PAIR_KERNEL(name, value_type, index_type, beats)                                                               \
+    static void name(char *target, const char *operand, size_t bytes)                                                  \
+    {                                                                                                                  \
+        typedef struct __attribute__((packed, may_alias)) {                                                            \
+            value_type value;                                                                                          \
+            index_type index;                                                                                          \
+        } pair;                                                                                                        \
+        pair *a = (pair *)target;                                                                                      \
+        const pair *b = (const pair *)operand;                                                                         \
+        for (size_t left = bytes / sizeof(pair); left; left--, a++, b++)                                               \
+            if (b->value beats a->value || (b->value == a->value && b->index < a->index))                              \
+                *a = *b;                                                                                               \
     }
+
+#define PAIR_KERNELS(name, value_type, index_type)                                                                     \
+    PAIR_KERNEL(maxloc_##name, value_type, index_type, >)                                                              \
+    PAIR_KERNEL(minloc_##name, value_type, index_type, <)
+
+#define PAIR_FORMAT(format, size, name) {format, size, {[EXT_MAXLOC] = maxloc_##name, [EXT_MINLOC] = minloc_##name}},
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* ---- All of them ---- */
+
+// clang-format off
+SUM_KERNEL(sum_8, uint8_t)
+SUM_KERNEL(sum_16, uint16_t)
+SUM_KERNEL(sum_32, uint32_t)
+SUM_KERNEL(sum_64, uint64_t)
+INTEGER_KERNELS(VECTOR_KERNEL, 8, int8_t, uint8_t)
+INTEGER_KERNELS(VECTOR_KERNEL, 16, int16_t, uint16_t)
+INTEGER_KERNELS(VECTOR_KERNEL, 32, int32_t, uint32_t)
+INTEGER_KERNELS(VECTOR_KERNEL, 64, int64_t, uint64_t)
+#ifdef __SIZEOF_INT128__
+SCALAR_KERNEL(sum_128, __uint128_t, a + b)
+INTEGER_KERNELS(SCALAR_KERNEL, 128, __int128_t, __uint128_t)
+#endif
+
+SUM_KERNEL(sum_float, float)
+SUM_KERNEL(sum_double, double)
+SCALAR_KERNEL(sum_long_double, long double, a + b)
+SCALAR_KERNEL(sum_quad, quad, a + b)
+REAL_KERNELS(VECTOR_KERNEL, float, float)
+REAL_KERNELS(VECTOR_KERNEL, double, double)
+REAL_KERNELS(SCALAR_KERNEL, long_double, long double)
+REAL_KERNELS(SCALAR_KERNEL, quad, quad)
+SCALAR_KERNEL(prod_complex_float, float _Complex, (a * b))
+SCALAR_KERNEL(prod_complex_double, double _Complex, (a * b))
+SCALAR_KERNEL(prod_complex_long_double, long double _Complex, (a * b))
+COMPLEX_PRODUCT_KERNEL(prod_complex_quad, quad)
+#ifdef __FLT16_MAX__
+SCALAR_KERNEL(sum_half, _Float16, a + b)
+REAL_KERNELS(SCALAR_KERNEL, half, _Float16)
+COMPLEX_PRODUCT_KERNEL(prod_complex_half, _Float16)
+#endif
+
+PAIR_KERNELS(short_int, short, int)
+PAIR_KERNELS(int_int, int, int)
+PAIR_KERNELS(long_int, long, int)
+PAIR_KERNELS(float_int, float, int)
+PAIR_KERNELS(double_int, double, int)
+PAIR_KERNELS(long_double_int, long double, int)
+PAIR_KERNELS(two_64, int64_t, int64_t)
+PAIR_KERNELS(two_floats, float, float)
+PAIR_KERNELS(two_doubles, double, double)
+PAIR_KERNELS(two_quads, quad, quad)
+
+static const struct {
+    enum ext_format format;
+    size_t size;
+    ext_kernel kernels[EXT_MINLOC + 1];
+} formats[] = {
+    {EXT_OPAQUE, 0, {NULL}},
+    INTEGER_FORMATS(8)
+    INTEGER_FORMATS(16)
+    INTEGER_FORMATS(32)
+    INTEGER_FORMATS(64)
+#ifdef __SIZEOF_INT128__
+    INTEGER_FORMATS(128)
+#endif
+    REAL_FORMATS(EXT_REAL, EXT_COMPLEX, float, float)
+    REAL_FORMATS(EXT_REAL, EXT_COMPLEX, double, double)
+    REAL_FORMATS(EXT_REAL, EXT_COMPLEX, long_double, long double)
+    REAL_FORMATS(EXT_QUAD, EXT_QUAD_COMPLEX, quad, quad)
+#ifdef __FLT16_MAX__
+    REAL_FORMATS(EXT_REAL, EXT_COMPLEX, half, _Float16)
+#endif
+    PAIR_FORMAT(EXT_INTEGER_AND_INT, sizeof(short) + sizeof(int), short_int)
+    PAIR_FORMAT(EXT_INTEGER_AND_INT, sizeof(int) + sizeof(int), int_int)
+    PAIR_FORMAT(EXT_INTEGER_AND_INT, sizeof(long) + sizeof(int), long_int)
+    PAIR_FORMAT(EXT_REAL_AND_INT, sizeof(float) + sizeof(int), float_int)
+    PAIR_FORMAT(EXT_REAL_AND_INT, sizeof(double) + sizeof(int), double_int)
+    PAIR_FORMAT(EXT_REAL_AND_INT, sizeof(long double) + sizeof(int), long_double_int)
+    PAIR_FORMAT(EXT_TWO_INTEGERS, 2 * sizeof(int), int_int)
+    PAIR_FORMAT(EXT_TWO_INTEGERS, 2 * sizeof(int64_t), two_64)
+    PAIR_FORMAT(EXT_TWO_REALS, 2 * sizeof(float), two_floats)
+    PAIR_FORMAT(EXT_TWO_REALS, 2 * sizeof(double), two_doubles)
+    PAIR_FORMAT(EXT_TWO_REALS, 2 * sizeof(quad), two_quads)
+};
+// clang-format on
+
+const ext_kernel *ext_kernels_for(enum ext_format format, size_t size)
+{
+    for (size_t i = 0; i < EXT_LENGTH(formats); i++)
+        if (formats[i].format == format && formats[i].size == size)
+            return formats[i].kernels;
+    return formats[0].kernels;
 }

@@ -1,4 +1,4 @@
-/* Predefined types and ops, by numbers that all processes share, and their arithmetic. */
+/* The arithmetic of the predefined ops, for each way in which a predefined type can be stored. */
 #ifndef EXT_DATA_REDUCE_H
 #define EXT_DATA_REDUCE_H
 
@@ -24,29 +24,27 @@ enum ext_op_code {
     EXT_OP_CODES
 };
 
-enum { EXT_LARGEST_ELEMENT = 32 };
+/* What the bytes of an element stand for. With its size, that settles its arithmetic. */
+enum ext_format {
+    EXT_OPAQUE, /* it can only be read and replaced */
+    EXT_SIGNED,
+    EXT_UNSIGNED,
+    EXT_BOOL,    /* C's and C++'s, where true is 1 */
+    EXT_LOGICAL, /* Fortran's, where the compiler has chosen the value of true */
+    EXT_REAL,    /* half precision, float, double or long double */
+    EXT_COMPLEX,
+    EXT_QUAD, /* Fortran's REAL*16, which on x86 is not a long double though it is as large */
+    EXT_QUAD_COMPLEX,
+    EXT_INTEGER_AND_INT, /* the pairs of a value and an index for maxloc and minloc: C's */
+    EXT_REAL_AND_INT,
+    EXT_TWO_INTEGERS, /* and Fortran's */
+    EXT_TWO_REALS
+};
 
-enum ext_number { EXT_OTHER, EXT_INTEGER, EXT_REAL };
+/* Combines the packed elements in `bytes`, at any alignment, into `target`. */
+typedef void (*ext_kernel)(char *target, const char *operand, size_t bytes);
 
-typedef struct {
-    ompi_datatype_t *type;
-    uint16_t ops;         /* a bit for each op code that is defined on it; 0 in unused entries */
-    uint8_t size, extent; /* they differ in pairs with padding */
-    uint8_t index_at;     /* where such a pair has its int */
-    uint8_t number;       /* enum ext_number */
-} ext_element;
-
-/* Indexed by the id of a predefined datatype. */
-extern ext_element ext_elements[256];
-
-void ext_elements_start(void);
-
-static inline bool ext_op_defined(unsigned op, uint8_t element)
-{
-    return op < EXT_OP_CODES && ext_elements[element].ops >> op & 1;
-}
-
-/* Combines whole packed elements, at any alignment, into `target`. */
-void ext_reduce(unsigned op, const ext_element *element, void *target, const void *operand, size_t bytes);
+/* The kernels of a format and packed size, by op code up to EXT_MINLOC. An op that is not defined has NULL. */
+const ext_kernel *ext_kernels_for(enum ext_format format, size_t size);
 
 #endif

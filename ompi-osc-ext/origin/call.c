@@ -46,9 +46,9 @@ static int choose_element(const ext_call *call, bool fetch_only, ext_action *act
     }
     if (!type && (fetch_only || action->op == EXT_REPLACE))
         type = MPI_BYTE;
-    if (!type || type->id < 0 || !ext_elements[type->id].ops)
+    if (!type || !ext_elements[ext_element_of(type)].ops)
         return EXT_ERROR(MPI_ERR_TYPE, "%s: the datatype is not made of one predefined type", names[call->name]);
-    action->element = (uint8_t)type->id;
+    action->element = ext_element_of(type);
     if (ext_op_defined(action->op, action->element))
         return MPI_SUCCESS;
     if (action->op == EXT_CSWAP)

@@ -29,7 +29,7 @@ EXT_INLINE bool matches(const ext_buffer *buffer, const ext_call *call)
 
 EXT_INLINE bool is_word(const char *target, size_t bytes, const ext_element *element)
 {
-    return bytes == sizeof(uint64_t) && element->number == EXT_INTEGER && (uintptr_t)target % sizeof(uint64_t) == 0;
+    return bytes == sizeof(uint64_t) && element->is_integer && (uintptr_t)target % sizeof(uint64_t) == 0;
 }
 
 /* Whether an accumulate's arguments are right and of its target's type and count. Sets its action. */
@@ -39,7 +39,7 @@ EXT_INLINE bool is_simple_accumulate(const ext_window *window, const ext_call *c
     if (swaps ? !call->expected : !call->op)
         return false;
     const unsigned op = swaps ? EXT_CSWAP : (unsigned)call->op->o_f_to_c_index;
-    *action = (ext_action){fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, (uint8_t)call->target.type->id};
+    *action = (ext_action){fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, ext_element_of_basic(call->target.type)};
     return EXT_LIKELY((swaps || op <= (fetches ? EXT_NO_OP : EXT_REPLACE)) &&
                       (ext_elements[action->element].ops & window->hints.of[EXT_HINT_OPS]) >> op & 1 &&
                       (op == EXT_NO_OP || matches(&call->operand, call)) &&
@@ -380,7 +380,7 @@ static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t 
 
     if (EXT_UNLIKELY(op != MPI_SUM || !origin || !result || !link ||
                      !locate(link, &(ext_buffer)BUFFER(NULL, 1, type), displacement, &target, &bytes) ||
-                     !is_word(target, bytes, &ext_elements[(uint8_t)type->id])))
+                     !is_word(target, bytes, &ext_elements[ext_element_of_basic(type)])))
         return fetch_and_op(origin, result, type, rank, displacement, op, handle);
     uint64_t value, old;
     memcpy(&value, origin, sizeof value);

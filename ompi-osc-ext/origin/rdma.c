@@ -68,7 +68,7 @@ static int native_code(ext_action action)
 {
     switch (action.op) {
     case EXT_SUM:
-        return ext_elements[action.element].number == EXT_INTEGER ? EXT_ATOMIC_ADD : -1;
+        return ext_elements[action.element].is_integer ? EXT_ATOMIC_ADD : -1;
     case EXT_NO_OP:
         return EXT_ATOMIC_ADD;
     case EXT_REPLACE:
