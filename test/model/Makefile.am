@@ -7,7 +7,7 @@ LDADD = $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 noinst_PROGRAMS = model faulty
 
 model_SOURCES = \
-    main.c program.h print.c report.c report.h scratch.c scratch.h random.h \
+    main.c program.h expect.c print.c report.c report.h scratch.c scratch.h random.h \
     model.c model.h element.c element.h layout.c layout.h \
     generate.c generator.h accesses.c epochs.c hints.c local.c order.c windows.c \
     run.c run.h run_buffers.c run_transfers.c run_windows.c

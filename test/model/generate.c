@@ -69,6 +69,8 @@ const struct program *generate(const struct setting *setting, uint64_t seed)
     g->random = &random;
     g->tail = &program->steps;
     g->largest = largest[between(&random, 0, sizeof largest / sizeof *largest - 1)];
+    if (setting->small && !one_in(&random, 16))
+        g->largest = largest[between(&random, 0, 2)];
     g->laggard = between(&random, 0, setting->ranks - 1);
     g->lag_rarity = one_in(&random, 3) ? 0 : between(&random, 40, 160) * setting->ranks;
 
@@ -78,11 +80,11 @@ const struct program *generate(const struct setting *setting, uint64_t seed)
     EACH (rank, program->comms[0].ranks)
         program->comms[0].rank_of[rank] = rank;
 
-    for (int n = between(&random, 1, 4); n > 0; n--)
+    for (int n = between(&random, 1, setting->small ? 2 : 4); n > 0; n--)
         create_window(g);
     if (!setting->plain && one_in(&random, 3))
         combine_windows(g);
-    for (int n = between(&random, 3, 10); n > 0; n--)
+    for (int n = setting->small ? between(&random, 1, 3) : between(&random, 3, 10); n > 0; n--)
         act(g);
     while (g->live)
         free_handle(g, one_of(&random, g->live));

@@ -82,8 +82,12 @@ static void run_seeds(const struct options *options, const struct setting *setti
             fflush(stdout);
             MPI_Barrier(MPI_COMM_WORLD); /* no failure may cut the listing short */
         }
-        run_program(&(struct run){
-            .program = program, .rank = rank, .plain = setting->plain, .slabs = slabs, .slabs_of = slabs_of});
+        run_program(&(struct run){.program = program,
+                                  .rank = rank,
+                                  .comms = {MPI_COMM_WORLD},
+                                  .plain = setting->plain,
+                                  .slabs = slabs,
+                                  .slabs_of = slabs_of});
         scratch_release();
     }
     MPI_Barrier(MPI_COMM_WORLD);

@@ -36,7 +36,7 @@ static uint8_t *address(const struct run *run, const struct step *step)
     return base + step->offset;
 }
 
-static void lag(int microseconds, bool inside_mpi)
+static void lag(const struct run *run, int microseconds, bool inside_mpi)
 {
     if (!inside_mpi) {
         nanosleep(&(struct timespec){.tv_nsec = 1000L * microseconds}, NULL);
@@ -44,7 +44,7 @@ static void lag(int microseconds, bool inside_mpi)
     }
     int found = 0;
     for (const double end = MPI_Wtime() + 1e-6 * microseconds; MPI_Wtime() < end;)
-        MPI_Iprobe(MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        MPI_Iprobe(MPI_ANY_SOURCE, 1, run->comms[0], &found, MPI_STATUS_IGNORE);
 }
 
 static void post_or_start(const struct run *run, const struct step *step)
@@ -55,7 +55,7 @@ static void post_or_start(const struct run *run, const struct step *step)
         ranks[count++] = rank;
     MPI_Group world = MPI_GROUP_NULL;
     MPI_Group group = MPI_GROUP_EMPTY;
-    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Comm_group(run->comms[0], &world);
     if (count)
         MPI_Group_incl(world, count, ranks, &group);
     if (step->kind == STEP_POST)
@@ -84,7 +84,7 @@ static bool synchronise(const struct run *run, const struct step *step)
         for (int done = 0; !done;) {
             MPI_Win_test(win, &done);
             if (!done && run->plain)
-                lag(1, true); /* osc/sm drives no progress here */
+                lag(run, 1, true); /* osc/sm drives no progress here */
         }
         return false;
     case STEP_LOCK_SHARED:
@@ -149,7 +149,7 @@ static void increment(const struct run *run, const struct step *step)
     move_words(run, step, words, false);
     model_increment(words, step->size);
     if (step->value)
-        lag(step->value, false);
+        lag(run, step->value, false);
     move_words(run, step, words, true);
 }
 
@@ -192,16 +192,16 @@ static void run_step(struct run *run, const struct step *step)
     int count = 0;
     switch (step->kind) {
     case STEP_LAG:
-        lag(step->value, step->variant);
+        lag(run, step->value, step->variant);
         break;
     case STEP_SEND:
-        MPI_Send(NULL, 0, MPI_BYTE, step->peer, 0, MPI_COMM_WORLD);
+        MPI_Send(NULL, 0, MPI_BYTE, step->peer, 0, run->comms[0]);
         break;
     case STEP_RECEIVE:
-        MPI_Recv(NULL, 0, MPI_BYTE, step->peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, step->peer, 0, run->comms[0], MPI_STATUS_IGNORE);
         break;
     case STEP_SPLIT:
-        MPI_Comm_split(MPI_COMM_WORLD, step->value, run->program->comms[step->value].rank_of[run->rank],
+        MPI_Comm_split(run->comms[0], step->value, run->program->comms[step->value].rank_of[run->rank],
                        &run->comms[step->value]);
         break;
     case STEP_COMM_FREE:
@@ -245,7 +245,6 @@ static void run_step(struct run *run, const struct step *step)
 
 void run_program(struct run *run)
 {
-    run->comms[0] = MPI_COMM_WORLD;
     for (int i = 0; i < MAX_WINDOWS; i++)
         run->wins[i] = MPI_WIN_NULL;
     for (const struct step *step = run->program->steps; step; step = step->next) {
@@ -258,7 +257,7 @@ void run_program(struct run *run)
     free_types(run);
     report_step(run->program, NULL);
 
-    MPI_Allreduce(MPI_IN_PLACE, &run->race_digest, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &run->race_digest, 1, MPI_UINT64_T, MPI_SUM, run->comms[0]);
     if (run->race_digest != run->program->race_digest)
         fail("wrong results of racing operations: no order of them fetches these values");
     buffers_release(run);

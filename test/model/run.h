@@ -29,8 +29,8 @@ struct run {
     int rank;
     bool plain;
     uint8_t *slabs;
-    const MPI_Aint *slabs_of; /* each rank's address of them */
-    MPI_Comm comms[MAX_COMMS];
+    const MPI_Aint *slabs_of;  /* each rank's address of them */
+    MPI_Comm comms[MAX_COMMS]; /* the caller sets the first, which has all ranks */
     MPI_Win wins[MAX_WINDOWS];
     uint8_t *bases[MAX_WINDOWS];
     struct buffer *memory[MAX_WINDOWS]; /* of created and dynamic windows */
