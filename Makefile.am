@@ -1,6 +1,6 @@
 # The top of the build: the subfolders, and the files made from templates in config/.
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = ompi-osc-ext ompi-osc-ext/bindings ompi-osc-ext/tools docs examples perf test/bindings test/model test
+SUBDIRS = ompi-osc-ext ompi-osc-ext/bindings ompi-osc-ext/tools docs examples perf test/bindings test/model test/sim test
 
 BUILT_SOURCES = ext-env
 bin_SCRIPTS = ompi-osc-ext-env ompi-osc-ext-demo

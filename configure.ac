@@ -35,7 +35,7 @@ AC_CONFIG_COMMANDS_PRE([DEFS='-DEXT_VERSION=\"AC_PACKAGE_VERSION\"'])
 
 AC_CONFIG_FILES([Makefile ompi-osc-ext/Makefile ompi-osc-ext/bindings/Makefile ompi-osc-ext/tools/Makefile
     docs/Makefile examples/Makefile perf/Makefile
-    test/Makefile test/bindings/Makefile test/bindings/settings test/model/Makefile])
+    test/Makefile test/bindings/Makefile test/bindings/settings test/model/Makefile test/sim/Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

@@ -6,8 +6,10 @@ found = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 not_topics = bindings/% clients/% fuzz/% model/% sim/%
 test_programs := $(basename $(filter-out $(not_topics),$(call found,*/*.c)))
 
-.PHONY: programs
-programs: $(test_programs)
+.PHONY: programs simulator
+programs: $(test_programs) simulator
+simulator:
+	$(MAKE) -C sim programs
 
 # One call of the compiler is much faster than libtool. LD_LIBRARY_PATH overrides the new kind of run path, and that is
 # how `run --prefix` puts an installed library in the place of this one.

@@ -1,0 +1,77 @@
+/* Stands in for base/system.c, and for the calls of the C library in which threads wait or processes differ. */
+#include "base/system.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/uio.h>
+
+#include "fakes.h"
+
+uint64_t ext_now_ns(void)
+{
+    return now;
+}
+
+uint64_t ext_thread_id(void)
+{
+    return (uintptr_t)current;
+}
+
+void ext_yield(void)
+{
+    pause_polling();
+}
+
+void ext_relax(void)
+{
+    pause_polling();
+}
+
+/* The holder may be a coroutine that is paused. */
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    if (current && one_in(&chance, 4))
+        pause_for(random_bits(&chance) % MICROSECOND);
+    while (pthread_mutex_trylock(mutex) != 0)
+        pause_polling();
+    return 0;
+}
+
+/* ---- Cross-memory attach ---- */
+
+static ssize_t copy(const struct iovec *local, const struct iovec *remote, unsigned long count, bool write)
+{
+    char *packed = local->iov_base;
+
+    maybe_preempt();
+    for (unsigned long i = 0; i < count; packed += remote[i++].iov_len)
+        memcpy(write ? remote[i].iov_base : packed, write ? packed : remote[i].iov_base, remote[i].iov_len);
+    return packed - (char *)local->iov_base;
+}
+
+ssize_t __wrap_process_vm_readv(pid_t pid, const struct iovec *local, unsigned long one, const struct iovec *remote,
+                                unsigned long count, unsigned long flags)
+{
+    (void)pid, (void)one, (void)flags;
+    return copy(local, remote, count, false);
+}
+
+ssize_t __wrap_process_vm_writev(pid_t pid, const struct iovec *local, unsigned long one, const struct iovec *remote,
+                                 unsigned long count, unsigned long flags)
+{
+    (void)pid, (void)one, (void)flags;
+    return copy(local, remote, count, true);
+}
+
+int __wrap_prctl(int option, ...)
+{
+    (void)option;
+    return 0;
+}
+
+/* A simulated host has no files, so it is known by its name alone. */
+FILE *__wrap_fopen(const char *path, const char *mode)
+{
+    (void)path, (void)mode;
+    return NULL;
+}

@@ -1,0 +1,453 @@
+/* Programs for what the model's can't show: threads, fairness, waits that must be short, and mistakes that must end in
+ * an error. The seed still chooses the schedule, the hosts and the settings. */
+#include "calls.h"
+
+#include "arena.h"
+#include "base/settings.h"
+#include "model/report.h"
+#include "scenarios.h"
+
+enum { WORDS = 4 };
+
+#define ABSENCE (2 * SECOND) /* far longer than any delay of a script's schedule */
+
+static const long one = 1;
+
+/* What the ranks of one schedule share. */
+static struct shared {
+    bool allocated; /* the flavour of the windows, unless they are created */
+    int errors;
+} shared;
+
+/* ---- Parts ---- */
+
+/* Scripts time their steps themselves, so the schedule's own absences are short. */
+static void prepare_for(struct setup *setup, int ranks)
+{
+    setup->ranks = ranks;
+    setup->hosts = between(&chance, 1, ranks);
+    setup->absence = some_time(MICROSECOND, MILLISECOND);
+    shared = (struct shared){.allocated = one_in(&chance, 2)};
+}
+
+static void two_ranks(struct setup *setup, uint64_t seed)
+{
+    (void)seed;
+    prepare_for(setup, 2);
+}
+
+static void four_ranks(struct setup *setup, uint64_t seed)
+{
+    (void)seed;
+    prepare_for(setup, 4);
+}
+
+static void two_with_threads(struct setup *setup, uint64_t seed)
+{
+    two_ranks(setup, seed);
+    setup->thread_multiple = true;
+}
+
+static void two_with_errors(struct setup *setup, uint64_t seed)
+{
+    two_ranks(setup, seed);
+    setup->errors_expected = true;
+}
+
+static MPI_Info info_with(const char *key, const char *value)
+{
+    MPI_Info info = MPI_INFO_NULL;
+    MPI_Info_create(&info);
+    if (key)
+        MPI_Info_set(info, key, value);
+    return info;
+}
+
+/* Returns its words, which are 0. */
+static long *open_window(MPI_Comm world, const char *key, const char *value, MPI_Win *win)
+{
+    MPI_Info info = info_with(key, value);
+    long *words = scratch(WORDS * sizeof *words);
+
+    if (shared.allocated)
+        MPI_Win_allocate(WORDS * sizeof *words, sizeof *words, info, world, &words, win);
+    else
+        MPI_Win_create(words, WORDS * sizeof *words, sizeof *words, info, world, win);
+    MPI_Info_free(&info);
+    report_errors_of(*win);
+    return words;
+}
+
+static MPI_Group group_of(MPI_Comm world, int rank)
+{
+    MPI_Group all = MPI_GROUP_NULL, group = MPI_GROUP_NULL;
+    MPI_Comm_group(world, &all);
+    MPI_Group_incl(all, 1, &rank, &group);
+    MPI_Group_free(&all);
+    return group;
+}
+
+static void tell(int rank, MPI_Comm world)
+{
+    MPI_Send(NULL, 0, MPI_BYTE, rank, 0, world);
+}
+
+static void hear_from(int rank, MPI_Comm world)
+{
+    MPI_Recv(NULL, 0, MPI_BYTE, rank, 0, world, MPI_STATUS_IGNORE);
+}
+
+static void stay_inside_mpi(uint64_t length, MPI_Comm world)
+{
+    for (const uint64_t end = now + length; now < end;)
+        MPI_Iprobe(MPI_ANY_SOURCE, 1, world, &(int){0}, MPI_STATUS_IGNORE);
+}
+
+static void expect_within(const char *what, uint64_t began, uint64_t limit)
+{
+    if (now - began > limit)
+        fail("late: %s took %.3f s", what, (double)(now - began) / SECOND);
+}
+
+/* The lock is held when this returns. */
+static long lock_and_read(int type, int rank, MPI_Win win)
+{
+    long value = 0;
+    MPI_Win_lock(type, rank, 0, win);
+    MPI_Get(&value, 1, MPI_LONG, rank, 0, 1, MPI_LONG, win);
+    MPI_Win_flush(rank, win);
+    return value;
+}
+
+static void write_one(int rank, MPI_Win win)
+{
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, win);
+    MPI_Put(&one, 1, MPI_LONG, rank, 0, 1, MPI_LONG, win);
+    MPI_Win_unlock(rank, win);
+}
+
+static void count_error(int error)
+{
+    shared.errors += error != MPI_SUCCESS;
+}
+
+static void expect_some_error(MPI_Comm world)
+{
+    MPI_Barrier(world);
+    if (!shared.errors)
+        fail("no call returned an error");
+}
+
+/* ---- Threads ---- */
+
+static void release_rank_1(void *win)
+{
+    MPI_Win_unlock(1, win);
+}
+
+static void update_rank_1(void *win)
+{
+    write_one(1, win);
+}
+
+/* A lock that another thread has released leaves nothing behind that a later lock waits for. */
+static void foreign_unlock(int rank, MPI_Comm world)
+{
+    MPI_Win first, second;
+
+    open_window(world, NULL, NULL, &first);
+    open_window(world, NULL, NULL, &second);
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, first);
+        thread_join(thread_start(self, release_rank_1, first, 0));
+        tell(1, world);
+        hear_from(1, world);
+        const struct thread *waiter = thread_start(self, update_rank_1, first, 0);
+        pause_for(some_time(MICROSECOND, 300 * MILLISECOND));
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, second);
+        MPI_Win_unlock(0, second);
+        tell(1, world);
+        thread_join(waiter);
+    } else {
+        hear_from(0, world);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, first);
+        tell(0, world);
+        hear_from(0, world);
+        MPI_Win_unlock(1, first);
+    }
+    MPI_Win_free(&first);
+    MPI_Win_free(&second);
+}
+
+enum { DRAWERS = 3, DRAWS = 4 };
+
+static void draw_tickets(void *win)
+{
+    long last[2] = {-1, -1};
+
+    for (int draw = 0; draw < 2 * DRAWS; draw++) {
+        const int target = draw % 2;
+        long ticket = -1;
+        MPI_Fetch_and_op(&one, &ticket, MPI_LONG, target, 0, MPI_SUM, win);
+        if (one_in(&chance, 2))
+            MPI_Win_flush(target, win);
+        else if (one_in(&chance, 2))
+            MPI_Win_flush_local(target, win);
+        else
+            MPI_Win_flush_all(win);
+        if (ticket <= last[target])
+            fail("wrong ticket: %ld after %ld", ticket, last[target]);
+        last[target] = ticket;
+    }
+}
+
+/* Threads share an epoch, and the flush of each completes its own operations. */
+static void shared_epoch(int rank, MPI_Comm world)
+{
+    const struct thread *threads[DRAWERS];
+    MPI_Win win;
+
+    open_window(world, "acc_single_intrinsic", shared.allocated ? "true" : "false", &win);
+    MPI_Win_lock_all(0, win);
+    for (int i = 0; i < DRAWERS; i++)
+        threads[i] = thread_start(self, draw_tickets, win, 0);
+    for (int i = 0; i < DRAWERS; i++)
+        thread_join(threads[i]);
+    MPI_Win_unlock_all(win);
+    MPI_Barrier(world);
+    expect_number("count of tickets", lock_and_read(MPI_LOCK_SHARED, rank, win), 2 * DRAWERS * DRAWS);
+    MPI_Win_unlock(rank, win);
+    MPI_Win_free(&win);
+}
+
+/* ---- Readers and writers ---- */
+
+/* Readers whose shared locks overlap let a writer in, whatever other windows they lock meanwhile. */
+static void starved_writer(int rank, MPI_Comm world)
+{
+    const uint64_t hold = 100 * MILLISECOND;
+    MPI_Win data, other;
+
+    open_window(world, NULL, NULL, &data);
+    open_window(world, NULL, NULL, &other);
+    MPI_Barrier(world);
+    const uint64_t began = now;
+    if (rank == 1) {
+        pause_for(3 * hold);
+        write_one(0, data);
+    } else if (rank >= 2) {
+        pause_for((rank - 2) * hold / 2);
+        for (bool written = false; !written;) {
+            written = lock_and_read(MPI_LOCK_SHARED, 0, data);
+            pause_for(hold);
+            MPI_Win_unlock(0, data);
+            lock_and_read(MPI_LOCK_SHARED, 0, other);
+            MPI_Win_unlock(0, other);
+            expect_within("the writer", began, 8 * SECOND);
+        }
+    }
+    MPI_Win_free(&data);
+    MPI_Win_free(&other);
+}
+
+/* A writer waits for one reader, which waits for another. That one's locks don't take ever longer. */
+static void delayed_reader(int rank, MPI_Comm world)
+{
+    enum { HOLDER = 1, WRITER, READER, LOCKS = 16 };
+    MPI_Win win;
+
+    open_window(world, NULL, NULL, &win);
+    if (rank == HOLDER)
+        lock_and_read(MPI_LOCK_SHARED, 0, win);
+    MPI_Barrier(world);
+    if (rank == HOLDER) {
+        hear_from(READER, world);
+        MPI_Win_unlock(0, win);
+    } else if (rank == WRITER) {
+        write_one(0, win);
+    } else if (rank == READER) {
+        pause_for(50 * MILLISECOND);
+        for (int i = 0; i < LOCKS; i++) {
+            const uint64_t began = now;
+            expect_number("word under a shared lock", lock_and_read(MPI_LOCK_SHARED, 0, win), 0);
+            expect_within("a shared lock", began, 3 * SECOND);
+            MPI_Win_unlock(0, win);
+        }
+        tell(HOLDER, world);
+    }
+    MPI_Win_free(&win);
+}
+
+/* An eager MPI_Win_lock_all does not deadlock with exclusive locks that are taken in rank order. */
+static void eager_lock_all(int rank, MPI_Comm world)
+{
+    MPI_Win win;
+    long seen[2] = {0, 0};
+
+    open_window(world, "osc_ext_lock_all", "eager", &win);
+    stay_inside_mpi(some_time(MICROSECOND, MILLISECOND), world);
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
+        MPI_Put(&one, 1, MPI_LONG, 0, 0, 1, MPI_LONG, win);
+        MPI_Put(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+        MPI_Win_unlock(1, win);
+        MPI_Win_unlock(0, win);
+    } else {
+        MPI_Win_lock_all(0, win);
+        pause_for(some_time(MICROSECOND, 10 * MILLISECOND));
+        MPI_Get(&seen[0], 1, MPI_LONG, 0, 0, 1, MPI_LONG, win);
+        MPI_Get(&seen[1], 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+        MPI_Win_unlock_all(win);
+        expect_number("word of rank 1 beside that of rank 0", seen[1], seen[0]);
+    }
+    MPI_Win_free(&win);
+}
+
+/* ---- First contact ---- */
+
+/* A rank's first post leaves although the rank then stays outside MPI. */
+static void first_post(int rank, MPI_Comm world)
+{
+    MPI_Group other = group_of(world, !rank);
+    MPI_Win win;
+    const long *words = open_window(world, NULL, NULL, &win);
+
+    MPI_Barrier(world);
+    if (rank == 1) {
+        MPI_Win_post(other, 0, win);
+        pause_for(ABSENCE);
+        MPI_Win_wait(win);
+        expect_number("word", words[0], 1);
+    } else {
+        const uint64_t began = now;
+        MPI_Win_start(other, 0, win);
+        MPI_Put(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+        MPI_Win_complete(win);
+        expect_within("the access epoch", began, ABSENCE / 2);
+    }
+    MPI_Group_free(&other);
+    MPI_Win_free(&win);
+}
+
+/* So does a result for a rank that the target's first fence does not signal. */
+static void first_fence(int rank, MPI_Comm world)
+{
+    MPI_Win win;
+    long *words = open_window(world, NULL, NULL, &win), seen = 0;
+
+    words[0] = 10 + rank;
+    MPI_Barrier(world);
+    const uint64_t began = now;
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+    if (rank == 0)
+        MPI_Get(&seen, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+    expect_within("the fence", began, ABSENCE / 2);
+    expect_number("result", seen, rank == 0 ? 11 : 0);
+    pause_for(ABSENCE);
+    MPI_Win_free(&win);
+}
+
+/* ---- Errors ---- */
+
+static void three_with_atomics(struct setup *setup, uint64_t seed)
+{
+    (void)seed;
+    prepare_for(setup, 3);
+    setup->errors_expected = true;
+    setup->eager_exchange = false;
+    if (one_in(&chance, 2)) {
+        setup->hosts = 3;
+        setup->ucx_rma = EXT_UCX_RMA_ALWAYS;
+    }
+}
+
+/* Rank 2 can't create the window, while rank 0 has atomics queued for rank 1. They end, with an error or without. */
+static void failed_creation(int rank, MPI_Comm world)
+{
+    MPI_Info info = info_with("acc_single_intrinsic", "true");
+    MPI_Win win = MPI_WIN_NULL;
+    long *words = NULL;
+
+    pause_for(rank == 2 ? some_time(MICROSECOND, 10 * MILLISECOND) : 0);
+    const int error = MPI_Win_allocate(rank == 2 ? (MPI_Aint)1 << 50 : 8, 8, info, world, &words, &win);
+    MPI_Info_free(&info);
+    expect_number("failure of the creation", error != MPI_SUCCESS, rank == 2);
+    if (!error)
+        report_errors_of(win);
+    if (rank == 0 && MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win) == MPI_SUCCESS) {
+        for (int n = between(&chance, 1, 100); n > 0; n--)
+            MPI_Accumulate(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, MPI_SUM, win);
+        const int outcome = MPI_Win_unlock(1, win);
+        if (outcome)
+            expect_number("error class of the unlock", outcome, MPI_ERR_WIN);
+    }
+    pause_for(rank == 1 ? some_time(MICROSECOND, 10 * MILLISECOND) : 0);
+    MPI_Barrier(world);
+    if (!error)
+        MPI_Win_free(&win);
+}
+
+/* Rank 0 alone changes a key that all must change, while rank 1 waits for its epoch. */
+static void lone_set_info(int rank, MPI_Comm world)
+{
+    MPI_Group other = group_of(world, !rank);
+    MPI_Info info = info_with("acc_single_intrinsic", "true");
+    MPI_Win win;
+
+    open_window(world, NULL, NULL, &win);
+    if (rank == 0) {
+        count_error(MPI_Win_set_info(win, info));
+        count_error(MPI_Win_start(other, 0, win));
+        count_error(MPI_Win_complete(win));
+    } else {
+        count_error(MPI_Win_post(other, 0, win));
+        count_error(MPI_Win_wait(win));
+    }
+    MPI_Info_free(&info);
+    MPI_Group_free(&other);
+    count_error(MPI_Win_free(&win));
+    expect_some_error(world);
+}
+
+static void two_that_rebind(struct setup *setup, uint64_t seed)
+{
+    two_with_errors(setup, seed);
+    shared.allocated = false;
+}
+
+/* Rank 0's put waits for rank 1's rebind, before which rank 1 wants the lock that rank 0 holds. */
+static void rebind_under_lock(int rank, MPI_Comm world)
+{
+    long *next = scratch(sizeof *next);
+    MPI_Win win;
+
+    open_window(world, NULL, NULL, &win);
+    if (rank == 0) {
+        lock_and_read(MPI_LOCK_SHARED, 1, win);
+        tell(1, world);
+        count_error(MPIX_Win_rebind(win, next, sizeof *next, sizeof *next));
+        count_error(MPI_Put(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win));
+        count_error(MPI_Win_unlock(1, win));
+    } else {
+        hear_from(0, world);
+        count_error(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win));
+        count_error(MPI_Win_unlock(1, win));
+        count_error(MPIX_Win_rebind(win, next, sizeof *next, sizeof *next));
+    }
+    count_error(MPI_Win_free(&win));
+    expect_some_error(world);
+}
+
+const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_unlock},
+                                   {"shared-epoch", two_with_threads, shared_epoch},
+                                   {"starved-writer", four_ranks, starved_writer},
+                                   {"delayed-reader", four_ranks, delayed_reader},
+                                   {"eager-lock-all", two_ranks, eager_lock_all},
+                                   {"first-post", two_ranks, first_post},
+                                   {"first-fence", four_ranks, first_fence},
+                                   {"failed-creation", three_with_atomics, failed_creation},
+                                   {"lone-set-info", two_with_errors, lone_set_info},
+                                   {"rebind-under-lock", two_that_rebind, rebind_under_lock},
+                                   {0}};
