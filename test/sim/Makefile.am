@@ -13,12 +13,12 @@ objects = $(component_sources:%.c=objects/component/%.o) $(model_sources:%.c=obj
     $(own_sources:%.c=objects/own/%.o)
 
 compile = $(CC) $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS)
-# Simulated threads are coroutines, so job.c switches these variables itself.
-per_thread = '-D_Thread_local=__attribute__((section("per_thread")))'
+# Warnings are left to the component's own build. Simulated threads are coroutines, so job.c switches their variables.
+component_flags = -w '-D_Thread_local=__attribute__((section("per_thread")))'
 
 objects/component/%.o: $(component)/%.c
 	@$(MKDIR_P) $(@D)
-	$(AM_V_GEN)$(compile) $(per_thread) -MMD -MP -c -o $@ $<
+	$(AM_V_GEN)$(compile) $(component_flags) -MMD -MP -c -o $@ $<
 objects/model/%.o: $(srcdir)/../model/%.c
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(compile) -include calls.h -MMD -MP -c -o $@ $<
@@ -38,7 +38,7 @@ sim: $(objects)
 
 # For faults.sh: links the program OUTPUT, with the source PATCHED in the place of the component's ORIGINAL.
 faulty: $(objects)
-	$(compile) -Wno-error -w $(per_thread) $(LDFLAGS) $(wraps) -o $(OUTPUT) $(PATCHED) \
+	$(compile) $(component_flags) $(LDFLAGS) $(wraps) -o $(OUTPUT) $(PATCHED) \
 	    $(filter-out objects/component/$(ORIGINAL:.c=.o),$(objects)) $(libraries)
 
 mostlyclean-local:
