@@ -11,6 +11,7 @@ mca_osc_ext_la_SOURCES = \
     base/compat.c \
     base/context.c \
     base/map.c \
+    base/private.c \
     base/report.c \
     base/system.c \
     base/wait.c \

@@ -1,6 +1,8 @@
 /* The check of Open MPI's version, what MPI Sessions need, and what the info objects of 4.1 need. */
 #include "base/compat.h"
 
+#include "base/private.h"
+
 #include <pmix.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +10,17 @@
 
 static unsigned runs;
 static int state_at_begin;
+
+static bool fits_structures(void)
+{
+    const char *misfit = ext_private_misfit();
+    if (misfit)
+        (void)fprintf(stderr,
+                      "osc ext: built for an Open MPI whose %s has another size, so it declines to run in this one. "
+                      "Build it with this one's mpicc.\n",
+                      misfit);
+    return !misfit;
+}
 
 /* Versions that differ in their structures give the osc interface the same number. */
 bool ext_fits_open_mpi(void)
@@ -18,7 +31,7 @@ bool ext_fits_open_mpi(void)
     PMPI_Get_library_version(running, &length);
     length = snprintf(built, sizeof built, "Open MPI v%d.%d.", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
     if (strncmp(running, built, (size_t)length) == 0)
-        return true;
+        return fits_structures();
     (void)fprintf(stderr, "osc ext: built for %sx, so it declines to run in %.*s. Build it with this one's mpicc.\n",
                   built, (int)strcspn(running, ","), running);
     return false;
@@ -58,27 +71,12 @@ void ext_run_end(int (*poll)(void))
             usleep(PAUSE_US);
 }
 
-void ext_siding_open(ext_siding *siding, opal_info_t *info)
+void ext_info_report(opal_info_t *info, const char *key, const char *text)
 {
-    opal_list_item_t *end = opal_list_get_end(&info->super);
-
-    if (OMPI_MAJOR_VERSION >= 5)
-        return;
-    siding->last = (opal_list_item_t *)end->opal_list_prev;
-    siding->head.opal_list_next = end;
-    end->opal_list_prev = &siding->head;
-}
-
-void ext_siding_close(ext_siding *siding, opal_info_t *info)
-{
-    opal_list_item_t *end = opal_list_get_end(&info->super);
-
-    if (OMPI_MAJOR_VERSION >= 5)
-        return;
-    for (opal_list_item_t *item = opal_list_get_next(&siding->head), *next; item != end; item = next) {
-        next = opal_list_get_next(item);
-        info->super.opal_list_length--;
-        OBJ_RELEASE(item);
-    }
-    end->opal_list_prev = siding->last;
+#if OMPI_MAJOR_VERSION < 5
+    char users[2 * OPAL_MAX_INFO_KEY];
+    (void)snprintf(users, sizeof users, OPAL_INFO_SAVE_PREFIX "%s", key);
+    opal_info_delete(info, users);
+#endif
+    opal_info_set(info, key, text);
 }

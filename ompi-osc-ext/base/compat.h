@@ -28,6 +28,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #if OMPI_MAJOR_VERSION >= 6
 typedef size_t ext_count;
@@ -95,16 +96,6 @@ static inline void ext_comm_context(ompi_communicator_t *comm, uint64_t context[
 #endif
 }
 
-/* Open MPI's ops take MPI_OFFSET for unsigned, and in 4.1 MPI_UNSIGNED_LONG for signed. */
-static inline ompi_datatype_t *ext_type_for_arithmetic(ompi_datatype_t *type)
-{
-    if (type == MPI_OFFSET)
-        return sizeof(MPI_Offset) == 8 ? MPI_INT64_T : MPI_INT32_T;
-    if (type == MPI_UNSIGNED_LONG)
-        return sizeof(long) == 8 ? MPI_UINT64_T : MPI_UINT32_T;
-    return type;
-}
-
 /* The strings of info objects. */
 #if OMPI_MAJOR_VERSION >= 5
 typedef const char ext_info_char;
@@ -114,17 +105,22 @@ typedef char ext_info_char;
 #define EXT_INFO_TEXT(field) (field)
 #endif
 
-/* After asking the subscribers, Open MPI 4.1 appends the user's own value to the window's info, and MPI_Win_get_info
- * prefers that to the one in effect. While a siding is open, the list's tail pointer leads to it, and what is appended
- * there is out of sight for a walk from the head. Closing it drops that. Later versions append nothing. */
-typedef struct {
-    opal_list_item_t head, *last;
-} ext_siding;
+/* 4.1 keeps the user's own value too, under the key with a prefix, and so can't subscribe to a long key. */
+static inline bool ext_info_can_subscribe(const char *key)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    (void)key;
+    return true;
+#else
+    return strlen(OPAL_INFO_SAVE_PREFIX) + strlen(key) <= OPAL_MAX_INFO_KEY;
+#endif
+}
 
-void ext_siding_open(ext_siding *siding, opal_info_t *info);
-void ext_siding_close(ext_siding *siding, opal_info_t *info);
+/* Makes MPI_Win_get_info show this value, and not the user's own. */
+void ext_info_report(opal_info_t *info, const char *key, const char *text);
 
-/* Whether the Open MPI in this process is of the series that we were built for. If not, says so. */
+/* Whether the Open MPI in this process is of the series, and has the structures, that we were built for. If not, says
+ * so. */
 bool ext_fits_open_mpi(void);
 
 /* From 5.0 on, MPI runs from the first MPI_Init or MPI_Session_init until all that were begun have ended, and may then

@@ -11,6 +11,7 @@ extern struct ext_settings {
     bool shared_memory;
     bool progress_thread;
     bool alloc_mem;
+    bool private_structures;
     bool summary;
     int ucx_rma;
 } ext_settings;

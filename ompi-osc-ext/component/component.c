@@ -1,6 +1,7 @@
 /* The component as Open MPI sees it: selection, start at the first window, and the end. */
 #include "component/component.h"
 
+#include "base/private.h"
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
@@ -84,6 +85,7 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
         ext_elements_start();
         ext_layouts_start();
         ext_families_start();
+        ext_private_try();
         ext_info_start();
         ext_module_start();
     }

@@ -1,8 +1,10 @@
 /* MPI_Win_get_info and MPI_Win_set_info, which Open MPI's core serves from an info object and a table of subscribers
  * in each window. Filling those would cost many times the rest of a creation. So all windows share one table, and all
- * windows with the same hints share one info object, which is never changed, only replaced. */
+ * windows with the same hints share one info object, which is never changed, only replaced. Where the
+ * running library doesn't allow that (base/private.h), each window fills its own. */
 #include "component/component.h"
 
+#include "base/private.h"
 #include "base/wait.h"
 #include "life/life.h"
 #include "sync/set.h"
@@ -21,7 +23,8 @@ typedef struct {
 
 static shared_info *cache[CACHED];
 static unsigned cache_next;
-static opal_infosubscriber_t subscriber;
+static opal_infosubscriber_t lender;
+static _Thread_local bool subscribing; /* the core asks a new subscriber at once, which is no change of a key */
 
 static void close_siding(shared_info *info)
 {
@@ -47,16 +50,21 @@ static const char *value_in(opal_info_t *info, const char *key)
     return NULL;
 }
 
+static void report_hints(opal_info_t *info, const ext_hints *hints)
+{
+    for (int hint = 0; hint < EXT_HINTS; hint++) {
+        char text[EXT_HINT_TEXT];
+        ext_hint_format(hint, hints->of[hint], text);
+        ext_info_report(info, ext_hint_key(hint), text);
+    }
+}
+
 static shared_info *make_info(const ext_hints *hints, const char *const core_values[])
 {
     shared_info *info = OBJ_NEW(shared_info);
 
     info->hints = *hints;
-    for (int hint = 0; hint < EXT_HINTS; hint++) {
-        char text[EXT_HINT_TEXT];
-        ext_hint_format(hint, hints->of[hint], text);
-        opal_info_set(&info->super, ext_hint_key(hint), text);
-    }
+    report_hints(&info->super, hints);
     for (size_t i = 0; i < EXT_LENGTH(core_keys); i++) {
         if (core_values[i])
             opal_info_set(&info->super, core_keys[i], core_values[i]);
@@ -87,18 +95,15 @@ static shared_info *info_for(const ext_hints *hints, const char *const core_valu
     return *place = make_info(hints, core_values);
 }
 
-static void replace_info(ext_window *window, const char *const core_values[])
-{
-    shared_info *info = info_for(&window->hints, core_values);
-    OBJ_RETAIN(info);
-    if (window->handle->super.s_info)
-        OBJ_RELEASE(window->handle->super.s_info);
-    window->handle->super.s_info = &info->super;
-}
-
 void ext_info_update(ext_window *window)
 {
-    replace_info(window, ((shared_info *)window->handle->super.s_info)->core_values);
+    opal_infosubscriber_t *object = &window->handle->super;
+
+    if (ext_info_is_shared())
+        ext_handle_set_info(window->handle,
+                            &info_for(&window->hints, ((shared_info *)object->s_info)->core_values)->super);
+    else if (object->s_info)
+        report_hints(object->s_info, &window->hints);
 }
 
 /* Returns the value in effect, which the core writes over its like in the info object. */
@@ -107,8 +112,8 @@ static ext_info_char *key_set(opal_infosubscriber_t *object, ext_info_char *key,
     static _Thread_local char in_effect[EXT_HINT_TEXT];
     const enum ext_hint hint = ext_hint_named(key);
 
-    if (object == &subscriber)
-        return NULL;
+    if (subscribing)
+        return text;
     if (hint == EXT_HINTS) {
         for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
             if (strcmp(key, core_keys[i]) == 0)
@@ -124,40 +129,32 @@ static ext_info_char *key_set(opal_infosubscriber_t *object, ext_info_char *key,
             ext_info_update(member);
         ext_info_update(window);
     }
-    clear_siding((shared_info *)object->s_info);
+    if (ext_info_is_shared())
+        clear_siding((shared_info *)object->s_info);
     ext_hint_format(hint, value, in_effect);
     ext_leave();
     return in_effect;
 }
 
-enum { SUBSCRIBED = EXT_HINTS + EXT_LENGTH(core_keys) };
-
-static const char *subscribed_key(int index)
-{
-    return index < EXT_HINTS ? ext_hint_key(index) : core_keys[index - EXT_HINTS];
-}
-
-/* The core drops a key that nobody has subscribed to, and that of 4.1 can't subscribe to a long one. So one
- * subscription is filed under every key. */
+/* The core drops a key that nobody has subscribed to, so the shared table has them all. */
 void ext_info_start(void)
 {
-    static char alias[] = "osc_ext";
-    opal_hash_table_t *table = &subscriber.s_subscriber_table;
-    opal_list_t *callbacks = NULL;
-
-    OBJ_CONSTRUCT(&subscriber, opal_infosubscriber_t);
-    opal_infosubscribe_subscribe(&subscriber, alias, alias, key_set);
-    opal_hash_table_get_value_ptr(table, alias, strlen(alias), (void **)&callbacks);
-    for (int i = 0; i < SUBSCRIBED; i++)
-        opal_hash_table_set_value_ptr(table, subscribed_key(i), strlen(subscribed_key(i)), callbacks);
+    if (!ext_info_is_shared())
+        return;
+    subscribing = true;
+    ext_lender_start(&lender, key_set);
+    subscribing = false;
+    for (int hint = 0; hint < EXT_HINTS; hint++)
+        ext_lender_add_key(&lender, ext_hint_key(hint));
+    for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
+        ext_lender_add_key(&lender, core_keys[i]);
 }
 
 void ext_info_stop(void)
 {
-    for (int i = 0; i < SUBSCRIBED; i++)
-        opal_hash_table_remove_value_ptr(&subscriber.s_subscriber_table, subscribed_key(i), strlen(subscribed_key(i)));
-    OBJ_DESTRUCT(&subscriber);
-    subscriber.s_info = NULL;
+    if (!ext_info_is_shared())
+        return;
+    ext_lender_stop(&lender);
     for (int i = 0; i < CACHED && cache[i]; i++) {
         OBJ_RELEASE(cache[i]);
         cache[i] = NULL;
@@ -181,31 +178,54 @@ void ext_info_read(opal_info_t *info, int flavor, int ranks, ext_hints *hints)
     ext_hints_fit(hints, flavor, ranks);
 }
 
+static bool is_core_key(const char *key)
+{
+    for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
+        if (OMPI_MAJOR_VERSION >= 6 && strcmp(key, core_keys[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The window's info starts as a copy of the user's, of which only the core's own keys may stay. */
+EXT_OUT_OF_LINE static void fill_own_info(ext_window *window)
+{
+    opal_infosubscriber_t *object = &window->handle->super;
+    opal_info_entry_t *entry, *next;
+
+    OPAL_LIST_FOREACH_SAFE (entry, next, &object->s_info->super, opal_info_entry_t)
+        if (!is_core_key(EXT_INFO_TEXT(entry->ie_key)))
+            opal_info_delete(object->s_info, EXT_INFO_TEXT(entry->ie_key));
+    subscribing = true;
+    for (int hint = 0; hint < EXT_HINTS; hint++)
+        if (ext_info_can_subscribe(ext_hint_key(hint)))
+            opal_infosubscribe_subscribe(object, (ext_info_char *)ext_hint_key(hint), "", key_set);
+    subscribing = false;
+    report_hints(object->s_info, &window->hints);
+}
+
 void ext_info_attach(ext_window *window)
 {
-    opal_hash_table_t *table = &window->handle->super.s_subscriber_table;
+    ompi_win_t *handle = window->handle;
     const char *core_values[EXT_LENGTH(core_keys)] = {0};
 
-    for (size_t i = 0; i < EXT_LENGTH(core_keys) && opal_hash_table_get_size(table); i++) {
-        opal_list_t *callbacks = NULL;
-        opal_hash_table_get_value_ptr(table, core_keys[i], strlen(core_keys[i]), (void **)&callbacks);
-        if (callbacks) {
-            core_values[i] = value_in(window->handle->super.s_info, core_keys[i]);
-            OPAL_LIST_RELEASE(callbacks);
-        }
+    if (!ext_info_is_shared()) {
+        fill_own_info(window);
+        return;
     }
-    OBJ_DESTRUCT(table);
-    *table = subscriber.s_subscriber_table;
-    replace_info(window, core_values);
+    for (size_t i = 0; i < EXT_LENGTH(core_keys); i++)
+        if (ext_handle_subscribes(handle, core_keys[i]))
+            core_values[i] = value_in(handle->super.s_info, core_keys[i]);
+    ext_handle_borrow(handle, &lender);
+    ext_handle_set_info(handle, &info_for(&window->hints, core_values)->super);
 }
 
 void ext_info_detach(ompi_win_t *handle)
 {
+    if (!ext_info_is_shared())
+        return;
     shared_info *info = (shared_info *)handle->super.s_info;
-
-    OBJ_CONSTRUCT(&handle->super.s_subscriber_table, opal_hash_table_t);
+    ext_handle_give_back(handle);
     if (opal_list_get_size(&info->super.super) > EXT_HINTS)
         clear_siding(info);
-    OBJ_RELEASE(info);
-    handle->super.s_info = NULL;
+    ext_handle_set_info(handle, NULL);
 }

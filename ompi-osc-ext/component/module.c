@@ -1,6 +1,7 @@
 /* The function table of windows and combined handles. Each entry takes the lock and calls down. */
 #include "component/component.h"
 
+#include "base/private.h"
 #include "base/wait.h"
 #include "life/life.h"
 #include "origin/entry.h"
@@ -17,19 +18,11 @@ static ext_window *closing(ompi_win_t *handle)
     ext_window *set = ext_window_of(handle);
     EXT_SET_FOREACH (member, set) {
         if (EXT_UNLIKELY(member->fortran_index)) {
-            member->handle->w_f_to_c_index = member->fortran_index;
+            ext_refusal_mend(member->handle, member->fortran_index);
             member->fortran_index = 0;
         }
     }
     return set;
-}
-
-/* The core drops the window's Fortran handle and releases its info even if we refuse. */
-static void survive_refusal(ext_window *window)
-{
-    OBJ_RETAIN(window->handle->super.s_info);
-    window->fortran_index = window->handle->w_f_to_c_index;
-    window->handle->w_f_to_c_index = -1;
 }
 
 int ext_module_free(ompi_win_t *handle)
@@ -38,7 +31,7 @@ int ext_module_free(ompi_win_t *handle)
     ext_window *window = closing(handle);
     const int error = ext_window_check_free(window);
     if (error) {
-        survive_refusal(window);
+        window->fortran_index = ext_refusal_prepare(handle);
     } else {
         ext_window_free(window);
         ext_info_detach(handle);
@@ -122,7 +115,8 @@ static int quick_lock(int type, int rank, int assertion, ompi_win_t *handle)
 
 static int quick_unlock(int rank, ompi_win_t *handle)
 {
-    return QUICKLY(handle->w_f_to_c_index >= 0 && ext_quick_unlock(ext_window_of(handle), rank), unlock(rank, handle));
+    return QUICKLY(!ext_window_of(handle)->fortran_index && ext_quick_unlock(ext_window_of(handle), rank),
+                   unlock(rank, handle));
 }
 
 static int quick_flush(int rank, ompi_win_t *handle)

@@ -24,6 +24,10 @@ static const struct {
      "When ext is named, take MPI_Alloc_mem's memory from /dev/shm while half of that is free, so that "
      "windows over it are reached by load and store",
      &ext_settings.alloc_mem},
+    {"private_structures",
+     "Use Open MPI's private structures where a trial shows that they are as expected. 0: take the plain, slower "
+     "routes",
+     &ext_settings.private_structures},
     {"summary", "Print each rank's counts, and hints that would have helped, in MPI_Finalize", &ext_settings.summary},
 };
 

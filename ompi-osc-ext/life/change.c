@@ -2,6 +2,7 @@
  * the descriptor of its own version, and a target parks messages of a version that it has not reached. */
 #include "life/life.h"
 
+#include "base/private.h"
 #include "origin/op.h"
 #include "sync/epochs.h"
 #include "sync/settle.h"
@@ -38,19 +39,6 @@ static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int
     return error ? error : ext_check_not_exposed(window, call);
 }
 
-/* The core hands out pointers to the size and the unit that it keeps. */
-static void update_attributes(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
-{
-    void *value = NULL;
-    int found;
-
-    ompi_attr_set_c(WIN_ATTR, handle, &handle->w_keyhash, MPI_WIN_BASE, base, true);
-    ompi_attr_get_c(handle->w_keyhash, MPI_WIN_SIZE, &value, &found);
-    *(MPI_Aint *)value = size;
-    ompi_attr_get_c(handle->w_keyhash, MPI_WIN_DISP_UNIT, &value, &found);
-    *(int *)value = disp_unit;
-}
-
 static void forget_query(ext_link *link)
 {
     link->loaded = false;
@@ -71,7 +59,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     window->own.disp_unit = (uint32_t)disp_unit;
     window->own.memory = size ? ext_pool_reference(base, (size_t)size) : 0;
     ext_window_republish(window);
-    update_attributes(window->handle, base, size, disp_unit);
+    ext_attributes_rebind(window->handle, base, size, disp_unit);
     return MPI_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 /* The table of windows, and the descriptor of this rank's part of each. */
 #include "window/window.h"
 
+#include "base/private.h"
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
@@ -11,21 +12,6 @@
 struct ext_windows {
     ext_map by_key;
 };
-
-/* The core would give a window's five attributes a table of 31 entries, the least that its constructor makes. That is a
- * kilobyte, which it also clears and walks several times in each window's life. This table still grows on demand. */
-static void attach_to_handle(ext_window *window)
-{
-    enum { CAPACITY = 6, ENTRY_BYTES = 4 * sizeof(uint64_t) };
-    opal_hash_table_t *table = &window->attributes;
-
-    OBJ_CONSTRUCT(table, opal_hash_table_t);
-    table->ht_table = memset(ext_alloc((size_t)CAPACITY * ENTRY_BYTES), 0, (size_t)CAPACITY * ENTRY_BYTES);
-    table->ht_capacity = table->ht_growth_trigger = CAPACITY;
-    table->ht_density_numer = table->ht_growth_denom = 1;
-    table->ht_density_denom = table->ht_growth_numer = 2;
-    window->handle->w_keyhash = table;
-}
 
 ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints)
 {
@@ -40,7 +26,7 @@ ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, c
     window->handle = handle;
     window->family = family;
     window->id = (ext_id){family->hash, ++family->created};
-    attach_to_handle(window);
+    ext_attributes_install(handle, &window->attributes);
     ext_window_next_epoch(window);
     ext_list_init(&window->busy);
     ext_list_init(&window->in_epoch);

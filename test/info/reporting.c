@@ -4,6 +4,10 @@
  * test: rows=one,two,hosts */
 #include "fixture.h"
 
+#ifndef REPORTS_AS_GIVEN
+#define REPORTS_AS_GIVEN false
+#endif
+
 enum { ANY = 15, SIZED = ANY - (1 << DYNAMIC), OWN_MEMORY = 1 << ALLOCATED | 1 << SHARED };
 
 static const struct key {
@@ -57,10 +61,14 @@ static void run(enum flavor flavor, const struct key *key, const struct window *
 
     w = make_window(flavor, 0, key->nonsense ? hint(key, key->nonsense) : "");
     check_keys(&w, NULL);
-    set_hints(w.win, hint(key, key->given));
+    if (REPORTS_AS_GIVEN && !key->changes) {
+        drop_window(&w);
+        return;
+    }
+    set_hints(w.win, hint(key, REPORTS_AS_GIVEN ? key->reported : key->given));
     check_keys(&w, key->changes ? key : NULL);
     check_keys(bystander, NULL);
-    set_hints(w.win, key->nonsense ? hint(key, key->nonsense) : "no_such_key=1");
+    set_hints(w.win, key->nonsense && !REPORTS_AS_GIVEN ? hint(key, key->nonsense) : "no_such_key=1");
     check_keys(&w, key->changes ? key : NULL);
     set_hints(w.win, hint(key, key->preset));
     check_keys(&w, NULL);
