@@ -35,24 +35,19 @@ static void sparse_window(struct trial *t)
     }
 }
 
-/* Frees a window, after a put has reached the last word of its `bytes`. */
-static void check_far_end(struct trial *t, const uint64_t *memory, MPI_Aint bytes, MPI_Win *win)
-{
-    const uint64_t word = pattern(t, t->rank, 0);
-
-    MPI_Win_fence(0, *win);
-    MPI_Put(&word, WORD, MPI_BYTE, t->peer, bytes - WORD, WORD, MPI_BYTE, *win);
-    MPI_Win_fence(0, *win);
-    expect(t, memory[bytes / WORD - 1] == pattern(t, t->peer, 0));
-    MPI_Win_free(win);
-}
-
+/* A put reaches the last word of the next such window. */
 static void check_sparse_window(struct trial *t)
 {
+    const uint64_t word = pattern(t, t->rank, 0);
+    const MPI_Aint last = (MPI_Aint)payload_words(t) - 1;
     MPI_Win win;
     const uint64_t *memory = allocate(t, &win);
 
-    check_far_end(t, memory, (MPI_Aint)t->size * t->count, &win);
+    MPI_Win_fence(0, win);
+    MPI_Put(&word, WORD, MPI_BYTE, t->peer, last * WORD, WORD, MPI_BYTE, win);
+    MPI_Win_fence(0, win);
+    expect(t, memory[last] == pattern(t, t->peer, 0));
+    MPI_Win_free(&win);
 }
 
 static void alloc_mem(struct trial *t)
@@ -66,14 +61,17 @@ static void alloc_mem(struct trial *t)
     }
 }
 
+/* Not by a window, as some components cannot create one. */
 static void check_alloc_mem(struct trial *t)
 {
+    const uint64_t word = pattern(t, t->rank, 0);
     uint64_t *memory;
-    MPI_Win win;
 
     MPI_Alloc_mem(t->size, t->info, &memory);
-    MPI_Win_create(memory, t->size, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    check_far_end(t, memory, t->size, &win);
+    uint64_t *last = &memory[t->size / WORD - 1];
+    MPI_Sendrecv(&word, WORD, MPI_BYTE, t->peer, 0, last, WORD, MPI_BYTE, t->peer, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    expect(t, *last == pattern(t, t->peer, 0));
     MPI_Free_mem(memory);
 }
 
