@@ -17,12 +17,14 @@ mca_osc_ext_la_SOURCES = \
     base/wait.c \
     data/apply.c \
     data/cursor.c \
+    data/datatype.c \
     data/element.c \
     data/layout.c \
     data/reduce.c \
     transport/bootstrap.c \
     transport/channel.c \
     transport/peer.c \
+    transport/slots.c \
     transport/wire.c \
     transport/shm/cma.c \
     transport/shm/errand.c \

@@ -23,12 +23,14 @@ typedef struct {
     } guard;
     ext_statistics statistics; /* everyone adds to them */
 
-    struct ext_segment *segment;   /* transport/shm/segment.c: this process's own */
-    struct ext_mappings *mappings; /* transport/shm/segment.c */
-    struct ext_ucx *ucx;           /* transport/ucx/worker.c */
-    struct ext_peer *self;         /* transport/peer.c; NULL until the first window */
-    struct ext_peers *peers;       /* transport/peer.c */
-    struct ext_channels *channels; /* transport/channel.c */
+    struct ext_segment *segment;           /* transport/shm/segment.c: this process's own */
+    struct ext_mappings *mappings;         /* transport/shm/segment.c */
+    struct iovec *cma_blocks;              /* transport/shm/cma.c; NULL until it is needed */
+    struct ext_errand_space *errand_space; /* transport/shm/errand.c; NULL until it is needed */
+    struct ext_ucx *ucx;                   /* transport/ucx/worker.c */
+    struct ext_peer *self;                 /* transport/peer.c; NULL until the first window */
+    struct ext_peers *peers;               /* transport/peer.c */
+    struct ext_channels *channels;         /* transport/channel.c */
 
     struct ext_pool *pool;           /* window/pool.c */
     struct ext_directory *directory; /* window/directory.c */

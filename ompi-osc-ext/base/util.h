@@ -12,6 +12,12 @@
 #define EXT_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define EXT_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define EXT_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define EXT_VECTORISED
+#endif
+
 #ifdef __powerpc64__
 #define EXT_CACHE_LINE 128
 #else

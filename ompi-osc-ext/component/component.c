@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
+#include "data/datatype.h"
 #include "life/life.h"
 #include "target/dispatch.h"
 

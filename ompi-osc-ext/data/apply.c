@@ -130,7 +130,7 @@ void ext_apply(ext_action action, ext_cursor *target, const void *operand, void 
         lock(exclusion);
         accumulate_pairs(action, target, operand, result, bytes);
         unlock(exclusion);
-    } else if (bytes == element->size && !target->runs) {
+    } else if (bytes == element->size && !target->node) {
         ext_apply_element(action, (void *)ext_cursor_take(target, bytes).offset, operand, result, exclusion);
     } else if (exclusion.lock_free && element->size <= 8) {
         accumulate_blocks(action, target, operand, result, bytes, exclusion);

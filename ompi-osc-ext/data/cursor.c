@@ -1,74 +1,127 @@
 /* Seeking, and copying run by run. */
 #include "data/cursor.h"
 
+/* The node directly in `loop` that holds a position of the loop's first turn. */
+static const ext_node *child_at(const ext_node *root, const ext_node *loop, uint64_t position)
+{
+    const ext_node *found = loop + 1;
+
+    if (position == loop->before)
+        return found;
+    for (const ext_node *end = found + loop->items; end - found > 1;) {
+        const ext_node *middle = found + (end - found) / 2;
+        if (middle->before <= position)
+            found = middle;
+        else
+            end = middle;
+    }
+    while (root + found->parent != loop)
+        found = root + found->parent;
+    return found;
+}
+
+/* Takes whole units off `*rest`, and returns their number. Mostly that needs no division. */
+static uint64_t take_units(uint64_t *rest, uint64_t unit)
+{
+    if (*rest < unit)
+        return 0;
+    const uint64_t count = *rest / unit;
+    *rest %= unit;
+    return count;
+}
+
+static void descend(ext_cursor *cursor, uint64_t position)
+{
+    uint64_t rest = position;
+
+    cursor->address = cursor->origin;
+    cursor->node = cursor->root;
+    do {
+        const ext_node *loop = cursor->loop = cursor->node;
+        cursor->loop_start = position - rest;
+        cursor->turn = take_units(&rest, loop->length);
+        cursor->address += cursor->turn * (uint64_t)loop->stride;
+        cursor->node = child_at(cursor->root, loop, loop->before + rest);
+        rest -= cursor->node->before - loop->before;
+    } while (cursor->node->kind == EXT_LOOP);
+    cursor->block = take_units(&rest, cursor->node->length);
+    cursor->within = rest;
+}
+
 void ext_cursor_seek_layout(ext_cursor *cursor, ext_span span, uint64_t position)
 {
     const ext_layout *layout = span.layout;
-    *cursor = (ext_cursor){
-        .address = span.address, .runs = layout->runs, .run_count = layout->run_count, .extent = layout->extent};
-    if (layout->blocks == 1) {
-        if (layout->extent == (int64_t)layout->size) {
-            *cursor = (ext_cursor){.address = span.address + (uint64_t)layout->low + position};
-            return;
-        }
-        cursor->whole = (ext_run){layout->low, layout->size, UINT64_MAX / layout->size, layout->extent};
-        cursor->runs = &cursor->whole;
-    } else if (position) {
-        cursor->address += position / layout->size * (uint64_t)layout->extent;
-        position %= layout->size;
-        for (size_t end = layout->run_count; end - cursor->index > 1;) {
-            const size_t middle = cursor->index + (end - cursor->index) / 2;
-            if (layout->before[middle] <= position)
-                cursor->index = middle;
-            else
-                end = middle;
-        }
-        position -= layout->before[cursor->index];
+
+    if (layout->blocks == 1 && layout->extent == (int64_t)layout->size) {
+        cursor->address = span.address + (uint64_t)layout->low + position;
+        cursor->node = NULL;
+        return;
     }
-    if (position) {
-        cursor->block = position / cursor->runs[cursor->index].length;
-        cursor->within = position % cursor->runs[cursor->index].length;
-    }
+    cursor->origin = span.address;
+    cursor->root = layout->root;
+    descend(cursor, position);
 }
 
-EXT_INLINE void copy_blocks(uintptr_t to, int64_t to_stride, uintptr_t from, int64_t from_stride, size_t length,
-                            uint64_t count)
+void ext_cursor_leave_loop(ext_cursor *cursor)
 {
+    descend(cursor, cursor->loop_start + cursor->loop->count * cursor->loop->length);
+}
+
+void ext_cursor_enter_loops(ext_cursor *cursor)
+{
+    cursor->loop_start += cursor->turn * cursor->loop->length + cursor->node->before - cursor->loop->before;
+    cursor->turn = 0;
+    while (cursor->node->kind == EXT_LOOP)
+        cursor->loop = cursor->node++;
+}
+
+/* ---- Copying ---- */
+
+EXT_INLINE void copy_block(uintptr_t block, char *packed, size_t length, bool gather)
+{
+    memmove(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
+}
+
+EXT_INLINE void copy_blocks(ext_run piece, char *packed, size_t length, bool gather)
+{
+    uintptr_t block = (uintptr_t)piece.offset;
+
+    if (piece.count == 1) {
+        copy_block(block, packed, length, gather);
+    } else if (piece.places) {
 #pragma GCC unroll 4
-    for (; count; count--, to += (uint64_t)to_stride, from += (uint64_t)from_stride)
-        memmove((void *)to, (const void *)from, length);
+        for (uint64_t i = 0; i < piece.count; i++)
+            copy_block(block + (uintptr_t)piece.places[i], packed + i * length, length, gather);
+    } else {
+#pragma GCC unroll 4
+        for (; piece.count; piece.count--, block += (uint64_t)piece.stride, packed += length)
+            copy_block(block, packed, length, gather);
+    }
 }
 
 /* Constant lengths let the compiler turn each block's copy into a load and a store. */
-EXT_INLINE void copy_strided(uintptr_t to, int64_t to_stride, uintptr_t from, int64_t from_stride, size_t length,
-                             uint64_t count)
+EXT_INLINE void copy(ext_cursor *cursor, char *packed, size_t bytes, bool gather)
 {
-    if (length == 8)
-        copy_blocks(to, to_stride, from, from_stride, 8, count);
-    else if (length == 4)
-        copy_blocks(to, to_stride, from, from_stride, 4, count);
-    else if (length == 16)
-        copy_blocks(to, to_stride, from, from_stride, 16, count);
-    else
-        copy_blocks(to, to_stride, from, from_stride, length, count);
+    for (size_t done = 0; done < bytes;) {
+        const ext_run piece = ext_cursor_take(cursor, bytes - done);
+        if (piece.length == 8)
+            copy_blocks(piece, packed + done, 8, gather);
+        else if (piece.length == 4)
+            copy_blocks(piece, packed + done, 4, gather);
+        else if (piece.length == 16)
+            copy_blocks(piece, packed + done, 16, gather);
+        else
+            copy_blocks(piece, packed + done, piece.length, gather);
+        done += piece.length * piece.count;
+    }
 }
 
 void ext_gather(ext_cursor *from, void *packed, size_t bytes)
 {
-    for (size_t done = 0; done < bytes;) {
-        const ext_run piece = ext_cursor_take(from, bytes - done);
-        copy_strided((uintptr_t)packed + done, (int64_t)piece.length, (uintptr_t)piece.offset, piece.stride,
-                     piece.length, piece.count);
-        done += piece.length * piece.count;
-    }
+    copy(from, packed, bytes, true);
 }
 
 void ext_scatter(ext_cursor *to, const void *packed, size_t bytes)
 {
-    for (size_t done = 0; done < bytes;) {
-        const ext_run piece = ext_cursor_take(to, bytes - done);
-        copy_strided((uintptr_t)piece.offset, piece.stride, (uintptr_t)packed + done, (int64_t)piece.length,
-                     piece.length, piece.count);
-        done += piece.length * piece.count;
-    }
+    copy(to, (char *)packed, bytes, false);
 }

@@ -13,14 +13,23 @@ typedef struct {
     ext_layout *layout; /* NULL: contiguous */
 } ext_span;
 
-/* Not to be copied: it may point into itself. */
+/* `count` blocks of `length` bytes. Without places, the first is at `offset` and each `stride` after the one before. */
 typedef struct {
-    uintptr_t address;   /* of the current instance; if contiguous, of the next byte */
-    const ext_run *runs; /* NULL: contiguous */
-    size_t run_count, index;
-    uint64_t block, within;
-    int64_t extent;
-    ext_run whole; /* all instances of a one-block layout */
+    int64_t offset;
+    uint64_t length, count;
+    int64_t stride;
+    const int32_t *places; /* or else each is at `offset` plus its place */
+} ext_run;
+
+/* It knows only the innermost loop that it is in, so its size is the same for any nesting. When that loop ends, it
+ * finds its way from the root again. */
+typedef struct {
+    uintptr_t address;    /* what offsets count from in this turn; if contiguous, that of the next byte */
+    const ext_node *node; /* NULL: contiguous */
+    const ext_node *loop, *root;
+    uint64_t turn, block, within;
+    uint64_t loop_start; /* the packed position at which the loop was entered */
+    uintptr_t origin;    /* the buffer's address */
 } ext_cursor;
 
 void ext_cursor_seek_layout(ext_cursor *cursor, ext_span span, uint64_t position);
@@ -28,55 +37,80 @@ void ext_cursor_seek_layout(ext_cursor *cursor, ext_span span, uint64_t position
 /* Starts a cursor at the packed byte `position`. */
 static inline void ext_cursor_seek(ext_cursor *cursor, ext_span span, uint64_t position)
 {
-    if (span.layout)
+    if (span.layout) {
         ext_cursor_seek_layout(cursor, span, position);
-    else
-        *cursor = (ext_cursor){.address = span.address + position};
-}
-
-/* Starts a cursor over runs whose offsets are addresses. */
-static inline void ext_cursor_over(ext_cursor *cursor, const ext_run *runs, size_t count)
-{
-    *cursor = (ext_cursor){.runs = runs, .run_count = count};
-}
-
-/* The next blocks, at most `limit` > 0 bytes of them. The offset of the result is an address. */
-static inline ext_run ext_cursor_take(ext_cursor *cursor, size_t limit)
-{
-    ext_run piece = {.offset = (int64_t)cursor->address, .length = limit, .count = 1};
-    if (!cursor->runs) {
-        cursor->address += limit;
-        return piece;
-    }
-    const ext_run *run = &cursor->runs[cursor->index];
-    piece.offset =
-        (int64_t)(cursor->address + (uint64_t)run->offset + cursor->block * (uint64_t)run->stride + cursor->within);
-    if (cursor->within || limit < run->length) {
-        piece.length = ext_min(run->length - cursor->within, limit);
-        cursor->within += piece.length;
-        if (cursor->within < run->length)
-            return piece;
-        cursor->within = 0;
     } else {
-        const uint64_t left = run->count - cursor->block;
-        piece.length = run->length;
-        piece.stride = run->stride;
-        piece.count = left * run->length <= limit ? left : limit / run->length;
+        cursor->address = span.address + position;
+        cursor->node = NULL;
     }
-    cursor->block += piece.count;
-    if (cursor->block == run->count) {
-        cursor->block = 0;
-        if (++cursor->index == cursor->run_count) {
-            cursor->index = 0;
-            cursor->address += (uint64_t)cursor->extent;
-        }
-    }
-    return piece;
+}
+
+/* Starts a cursor over a root with runs and lists whose offsets are addresses. They need not be sealed. */
+static inline void ext_cursor_over(ext_cursor *cursor, const ext_node *root)
+{
+    *cursor = (ext_cursor){.node = root + 1, .loop = root, .root = root};
 }
 
 static inline uintptr_t ext_run_block(const ext_run *piece, uint64_t index)
 {
-    return (uint64_t)piece->offset + index * (uint64_t)piece->stride;
+    return (uint64_t)piece->offset + (piece->places ? (uint64_t)piece->places[index] : index * (uint64_t)piece->stride);
+}
+
+/* For ext_cursor_take: from the end of a loop, and from a node that is a loop, to the next blocks. */
+void ext_cursor_leave_loop(ext_cursor *cursor);
+void ext_cursor_enter_loops(ext_cursor *cursor);
+
+EXT_INLINE void ext_cursor_next_node(ext_cursor *cursor)
+{
+    const ext_node *loop = cursor->loop;
+
+    cursor->block = 0;
+    if (cursor->node++ == loop + loop->items) {
+        if (++cursor->turn == loop->count) {
+            ext_cursor_leave_loop(cursor);
+            return;
+        }
+        cursor->address += (uint64_t)loop->stride;
+        cursor->node = loop + 1;
+    }
+    if (cursor->node->kind == EXT_LOOP)
+        ext_cursor_enter_loops(cursor);
+}
+
+/* The next blocks, at most `limit` > 0 bytes of them. The offset of the result is an address, and if the result has one
+ * block, it is that block's. */
+EXT_INLINE ext_run ext_cursor_take(ext_cursor *cursor, size_t limit)
+{
+    const ext_node *node = cursor->node;
+    if (!node) {
+        cursor->address += limit;
+        return (ext_run){.offset = (int64_t)(cursor->address - limit), .length = limit, .count = 1};
+    }
+    const uint64_t left = node->count - cursor->block;
+    ext_run piece = {.offset = (int64_t)(cursor->address + (uint64_t)node->offset), .length = node->length, .count = 1};
+
+    if (cursor->within || limit < node->length)
+        piece.length = ext_min(node->length - cursor->within, limit);
+    else
+        piece.count = left * node->length <= limit ? left : limit / node->length;
+    if (node->kind == EXT_RUN) {
+        piece.offset = (int64_t)((uint64_t)piece.offset + cursor->block * (uint64_t)node->stride + cursor->within);
+        piece.stride = node->stride;
+    } else {
+        const int32_t *places = ext_places(cursor->root) + node->first_place + cursor->block;
+        if (piece.count > 1)
+            piece.places = places;
+        else
+            piece.offset = (int64_t)((uint64_t)piece.offset + (uint64_t)*places + cursor->within);
+    }
+    cursor->within += piece.length;
+    if (cursor->within < node->length)
+        return piece;
+    cursor->within = 0;
+    cursor->block += piece.count;
+    if (piece.count == left)
+        ext_cursor_next_node(cursor);
+    return piece;
 }
 
 /* A copy with no call for the commonest sizes. */

@@ -6,12 +6,6 @@
 
 #include <float.h>
 
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("avx2", "default")))
-#else
-#define VECTORISED
-#endif
-
 #ifdef __clang__
 #define INDEPENDENT_TURNS _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -46,7 +40,7 @@ typedef long double quad;
 
 /* At -O2 the compiler vectorises only a loop whose length it knows. */
 #define VECTOR_KERNEL(name, type, expression)                                                                          \
-    VECTORISED static void name(char *target, const char *operand, size_t bytes)                                       \
+    EXT_VECTORISED static void name(char *target, const char *operand, size_t bytes)                                   \
     {                                                                                                                  \
         enum { CHUNK = 64 };                                                                                           \
         for (; bytes >= CHUNK; bytes -= CHUNK, target += CHUNK, operand += CHUNK) {                                    \
@@ -60,7 +54,7 @@ typedef long double quad;
 
 /* Sums are the hot case. With one vector a turn, a core whose sibling is busy would lag behind its cache. */
 #define SUM_KERNEL(name, type)                                                                                         \
-    VECTORISED static void name(char *target, const char *operand, size_t bytes)                                       \
+    EXT_VECTORISED static void name(char *target, const char *operand, size_t bytes)                                   \
     {                                                                                                                  \
         typedef type vector __attribute__((vector_size(32))) AT_ANY_ADDRESS;                                           \
         vector *to = (vector *)target;                                                                                 \

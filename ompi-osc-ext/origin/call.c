@@ -4,11 +4,12 @@
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/wait.h"
+#include "data/datatype.h"
 #include "origin/route.h"
 
 enum {
-    MOST_OPS = 1 << 16,           /* beyond these a call waits for earlier ones, which bounds memory */
-    MOST_ORPHANED_RUNS = 1 << 19, /* the same for the freed datatypes that they hold */
+    MOST_OPS = 1 << 16,            /* beyond these a call waits for earlier ones, which bounds memory */
+    MOST_ORPHANED_BYTES = 1 << 24, /* the same for the freed datatypes that they hold */
     FEW_OPS = 16, /* unless its own target has only these: another thread's backlog is not its business */
     FIRST_CONTACT_NS = 50 * 1000 * 1000
 };
@@ -207,7 +208,7 @@ static bool backlog_exceeds(unsigned share, bool with_layouts)
 {
     return ext_ops_alive() > MOST_OPS / share ||
            (with_layouts &&
-            atomic_load_explicit(&ext_orphaned_runs, memory_order_relaxed) > MOST_ORPHANED_RUNS / share);
+            atomic_load_explicit(&ext_orphaned_bytes, memory_order_relaxed) > MOST_ORPHANED_BYTES / share);
 }
 
 static void shorten_backlog(const ext_link *link, bool with_layouts)

@@ -44,7 +44,7 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
 bool ext_op_is_bulk(const ext_op *op)
 {
     return op->bytes >= EXT_BULK && !ext_is_atomic(op->action) && !op->operand.layout && !op->result.layout &&
-           (!op->layout || op->layout->size / op->layout->blocks >= BULK_BLOCK);
+           ext_layout_coarse(op->layout, BULK_BLOCK);
 }
 
 static void note_errands(ext_link *link)

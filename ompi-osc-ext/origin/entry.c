@@ -5,6 +5,7 @@
 
 #include "base/settings.h"
 #include "base/wait.h"
+#include "data/datatype.h"
 #include "origin/paths.h"
 
 /* Whether the call's target memory is of one predefined type and within the link's part. Sets where and how large. */

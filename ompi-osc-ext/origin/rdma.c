@@ -51,15 +51,10 @@ typedef struct {
 bool ext_op_suits_nic(const ext_op *op, uint64_t address)
 {
     const ext_element *element = &ext_elements[op->action.element];
-    const ext_layout *layout = op->layout;
-    uint64_t steps = address;
 
     /* Only where the elements lie may count: other operations name the same ones by other displacements and types. */
-    if (layout)
-        steps = (address + (uint64_t)layout->runs[0].offset) | layout->alignment |
-                (op->bytes > layout->size ? (uint64_t)layout->extent : 0);
     return (element->size == 4 || element->size == 8) && element->size == element->extent &&
-           !(steps & (element->size - 1));
+           ext_layout_aligned(op->layout, address, op->bytes, element->size);
 }
 
 /* The device's operation for an op, or -1. A read is the addition of 0. UCX's fetching and, or and xor are left alone:

@@ -5,10 +5,11 @@
 #include "base/settings.h"
 #include "base/wait.h"
 #include "transport/shm/ring.h"
+#include "transport/slots.h"
 
 #include <stdlib.h>
 
-enum { SPARE_PACKETS = 32, MOST_IN_FLIGHT = 16, FEW_RUNS = 32 };
+enum { SPARE_PACKETS = 32, MOST_IN_FLIGHT = 16, LEAST_ROOM = 256 };
 
 /* The header of a UCX message, which has the records as its data. With lent data, the one record follows the
  * envelope in the header. UCX may reorder messages over several rails, hence the sequence number. */
@@ -17,13 +18,14 @@ typedef struct {
     uint64_t sequence;
 } envelope;
 
+/* A packet starts small, and grows while it is the last and unsent. */
 typedef struct ext_packet {
-    struct ext_packet *next;
-    void *in_flight; /* UCX's handle */
+    struct ext_packet *next, *previous; /* the first's `previous` is stale */
+    void *in_flight;                    /* UCX's handle */
     const void *lent;
     size_t lent_size;
     ext_callback *returned;
-    size_t size;
+    uint32_t size, room;
     envelope envelope;
     char bytes[];
 } packet;
@@ -36,12 +38,6 @@ struct ext_early {
     char bytes[];
 };
 
-/* What a peer has in one of its slots. */
-struct ext_sent_layout {
-    uint64_t serial;
-    ext_layout *large; /* held, unless it has few runs */
-};
-
 struct ext_channels {
     void (*deliver)(ext_peer *from, const ext_message *message);
     ext_list sending; /* the peers with packets or errands */
@@ -52,23 +48,44 @@ struct ext_channels {
 
 /* ---- Filling ---- */
 
-static packet *add_packet(ext_peer *peer)
+static packet *add_packet(ext_peer *peer, size_t room)
 {
     packet *added = ext.channels->spares;
     if (added) {
         ext.channels->spares = added->next;
         ext.channels->spare_count--;
-    } else {
-        added = ext_alloc(sizeof *added + EXT_PACKET_SIZE);
     }
-    *added = (packet){0};
-    *(peer->first && peer->last ? &peer->last->next : &peer->first) = added;
+    if (EXT_LIKELY(added && added->room >= room)) {
+        room = added->room;
+    } else {
+        free(added);
+        room = ext_max(room, LEAST_ROOM);
+        added = ext_alloc(sizeof *added + room);
+    }
+    *added = (packet){.previous = peer->last, .room = (uint32_t)room};
+    *(peer->first ? &peer->last->next : &peer->first) = added;
     peer->last = added;
     if (!peer->next)
         peer->next = added;
     peer->packets_made++;
     ext_list_add(&ext.channels->sending, &peer->sending);
     return added;
+}
+
+/* For a record that does not fit the open packet, which moves to a larger block unless it is at its limit. */
+EXT_OUT_OF_LINE static packet *make_room(ext_peer *peer, size_t needed)
+{
+    packet *open = peer->last;
+    if (open->size + needed > EXT_PACKET_SIZE)
+        return add_packet(peer, EXT_PACKET_SIZE);
+
+    packet **link = open == peer->first ? &peer->first : &open->previous->next;
+    const bool is_next = open == peer->next;
+    open->room = (uint32_t)ext_min(ext_max(4 * (size_t)open->room, open->size + needed), EXT_PACKET_SIZE);
+    *link = peer->last = ext_realloc(open, sizeof *open + open->room);
+    if (is_next)
+        peer->next = peer->last;
+    return peer->last;
 }
 
 static char *write_record(packet *to, const ext_record *head, const void *body)
@@ -87,9 +104,12 @@ static char *write_record(packet *to, const ext_record *head, const void *body)
 void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body)
 {
     const size_t padded = ext_round_up(head->data_size, 8);
+    const size_t needed = sizeof *head + sizeof(ext_body) + padded;
     packet *open = peer->next ? peer->last : NULL;
-    if (!open || open->lent || open->size + sizeof *head + sizeof(ext_body) + padded > EXT_PACKET_SIZE)
-        open = add_packet(peer);
+    if (!open || open->lent)
+        open = add_packet(peer, needed);
+    else if (EXT_UNLIKELY(open->size + needed > open->room))
+        open = make_room(peer, needed);
     char *data = write_record(open, head, body);
     if (padded != head->data_size)
         memset(data + padded - 8, 0, 8);
@@ -100,25 +120,38 @@ void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *bod
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
                       ext_callback *returned)
 {
-    packet *own = add_packet(peer);
+    packet *own = add_packet(peer, sizeof *head + sizeof(ext_body));
     write_record(own, head, body);
     own->lent = data;
     own->lent_size = head->data_size;
     own->returned = returned;
 }
 
-/* A layout without runs takes the place of each large one whose datatype is gone. */
+/* Sends the layout that is now in a slot. An empty slot is a first part without data. */
+static void send_slot(ext_peer *peer, unsigned slot)
+{
+    const ext_layout *layout = ext_slots_get(peer->layouts_sent, slot);
+    const size_t bytes = layout ? layout->bytes : 0;
+    const int64_t extent = layout ? layout->extent : 0;
+    size_t done = 0;
+
+    do {
+        const size_t size = ext_min(bytes - done, EXT_FRAGMENT_SIZE);
+        const ext_record head = {.type = EXT_LAYOUT,
+                                 .flags = (done ? 0 : EXT_FIRST) | (done + size == bytes ? EXT_LAST : 0),
+                                 .data_size = (uint32_t)size,
+                                 .value = slot};
+        void *data = ext_channel_append(peer, &head, &extent);
+        if (size)
+            memcpy(data, (const char *)layout->nodes + done, size);
+        done += size;
+    } while (done < bytes);
+}
+
 static void recall_orphans(ext_peer *peer)
 {
-    for (uint32_t slot = 0; peer->layouts_sent && slot < EXT_LAYOUT_SLOTS; slot++) {
-        struct ext_sent_layout *sent = &peer->layouts_sent[slot];
-        if (!sent->large || !atomic_load_explicit(&sent->large->orphaned, memory_order_relaxed))
-            continue;
-        ext_channel_append(peer, &(ext_record){.type = EXT_LAYOUT, .flags = EXT_FIRST, .value = slot},
-                           &sent->large->extent);
-        ext_layout_release(sent->large);
-        *sent = (struct ext_sent_layout){0};
-    }
+    for (unsigned slot = 0; ext_slots_drop_orphan(peer->layouts_sent, &slot);)
+        send_slot(peer, slot);
 }
 
 void ext_channels_recall_orphans(void)
@@ -128,29 +161,14 @@ void ext_channels_recall_orphans(void)
 
 uint8_t ext_channel_share_layout(ext_peer *peer, ext_layout *layout)
 {
-    const uint8_t slot = layout->serial % EXT_LAYOUT_SLOTS;
-    if (!peer->layouts_sent)
-        peer->layouts_sent = ext_zalloc(EXT_LAYOUT_SLOTS * sizeof *peer->layouts_sent);
-    struct ext_sent_layout *sent = &peer->layouts_sent[slot];
-    if (sent->serial == layout->serial)
-        return slot;
-
-    ext_layout *large = layout->run_count > FEW_RUNS ? layout : NULL;
-    if (large)
+    unsigned slot;
+    if (ext_slots_find(peer->layouts_sent, layout, &slot))
+        return (uint8_t)slot;
+    if (ext_layout_is_large(layout))
         recall_orphans(peer);
-    ext_layout_retain(large);
-    ext_layout_release(sent->large);
-    *sent = (struct ext_sent_layout){layout->serial, large};
-    for (size_t done = 0; done < layout->run_count;) {
-        const size_t count = ext_min(layout->run_count - done, EXT_FRAGMENT_SIZE / sizeof(ext_run));
-        const ext_record head = {.type = EXT_LAYOUT,
-                                 .flags = (done ? 0 : EXT_FIRST) | (done + count == layout->run_count ? EXT_LAST : 0),
-                                 .data_size = (uint32_t)(count * sizeof(ext_run)),
-                                 .value = slot};
-        memcpy(ext_channel_append(peer, &head, &layout->extent), layout->runs + done, head.data_size);
-        done += count;
-    }
-    return slot;
+    slot = ext_slots_assign(&peer->layouts_sent, layout);
+    send_slot(peer, slot);
+    return (uint8_t)slot;
 }
 
 void ext_channel_note_errands(ext_peer *peer)
@@ -268,28 +286,13 @@ void ext_channel_drain(ext_peer *peer)
 
 /* ---- Receiving ---- */
 
-static bool define_layout(ext_peer *peer, const ext_message *message)
-{
-    if (!peer->layouts)
-        peer->layouts = ext_zalloc(EXT_LAYOUT_SLOTS * sizeof(ext_layout *));
-    ext_layout **slot = &peer->layouts[message->head.value];
-    if (message->head.flags & EXT_FIRST) {
-        ext_layout_release(*slot);
-        *slot = ext_layout_new(message->body.extent);
-    }
-    if (!*slot || (*slot)->before)
-        return false;
-    ext_layout_append(*slot, message->data, message->head.data_size / sizeof(ext_run));
-    return !(message->head.flags & EXT_LAST) || ext_layout_seal(*slot);
-}
-
 static bool accept_record(ext_peer *peer, ext_message *message)
 {
     if (message->head.type == EXT_LAYOUT)
-        return define_layout(peer, message);
+        return ext_slots_receive(&peer->layouts_received, message);
     if (message->head.type == EXT_ACCESS && message->head.flags & EXT_HAS_LAYOUT) {
-        message->layout = peer->layouts ? peer->layouts[message->body.access.slot] : NULL;
-        if (!message->layout || !message->layout->before)
+        message->layout = ext_slots_get(peer->layouts_received, message->body.access.slot);
+        if (!message->layout || !message->layout->root)
             return false;
     }
     ext.channels->deliver(peer, message);
@@ -418,12 +421,8 @@ static void free_channel(ext_peer *peer)
         peer->early = early->next;
         free(early);
     }
-    for (int slot = 0; peer->layouts && slot < EXT_LAYOUT_SLOTS; slot++)
-        ext_layout_release(peer->layouts[slot]);
-    for (int slot = 0; peer->layouts_sent && slot < EXT_LAYOUT_SLOTS; slot++)
-        ext_layout_release(peer->layouts_sent[slot].large);
-    free(peer->layouts);
-    free(peer->layouts_sent);
+    ext_slots_destroy(peer->layouts_sent);
+    ext_slots_destroy(peer->layouts_received);
 }
 
 void ext_channels_close(void)
@@ -431,6 +430,7 @@ void ext_channels_close(void)
     ext_ucx_close();
     ext_peers_visit(free_channel);
     ext_peers_close();
+    ext_errands_close();
     ext_segments_close();
     free_packets(ext.channels->spares);
     free(ext.channels);

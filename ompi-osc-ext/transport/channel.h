@@ -14,7 +14,8 @@ int ext_channels_start(bool network, void (*deliver)(ext_peer *from, const ext_m
 void ext_channels_disconnect(void);
 void ext_channels_close(void);
 
-/* Appends a record, and returns where its head->data_size bytes of data go. */
+/* Appends a record, and returns where its head->data_size bytes of data go. Write them before the next append to
+ * that peer, which may move them. */
 void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body);
 
 /* Appends a record without body or data, and sends it. */

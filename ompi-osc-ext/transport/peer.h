@@ -42,9 +42,8 @@ typedef struct ext_peer {
     uint64_t known_head;
     ext_errands errands;
 
-    struct ext_sent_layout *layouts_sent;
-    ext_layout **layouts; /* what it has put in our slots */
-    unsigned parked;      /* backlogs of its records */
+    struct ext_slots *layouts_sent, *layouts_received;
+    unsigned parked; /* backlogs of its records */
 } ext_peer;
 
 void ext_peers_open(void);

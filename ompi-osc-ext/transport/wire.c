@@ -45,7 +45,7 @@ static bool is_sound(const ext_message *message)
     case EXT_ANNOUNCE:
         return data_size == sizeof(ext_descriptor);
     case EXT_LAYOUT:
-        return message->head.value < EXT_LAYOUT_SLOTS && data_size % sizeof(ext_run) == 0;
+        return message->head.value < EXT_LAYOUT_SLOTS;
     default:
         return true;
     }

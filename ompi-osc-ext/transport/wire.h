@@ -60,7 +60,7 @@ enum ext_record_type {
     EXT_SIGNAL,   /* round `round` of the barrier of `call`; `value` is the sender's count of fences */
     EXT_ANNOUNCE, /* data is the descriptor of the window's only rank with memory */
     EXT_BROKEN,   /* the window is unusable; `value` is the enum ext_breakage */
-    EXT_LAYOUT,   /* data is runs of the layout in slot `value`; belongs to no window */
+    EXT_LAYOUT,   /* data is the next bytes of the layout in slot `value`; belongs to no window */
     EXT_RECORD_TYPES
 };
 

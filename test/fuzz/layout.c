@@ -1,4 +1,4 @@
-/* A libFuzzer target: takes its input for an access and the runs of a flattened datatype. If the layout and the range
+/* A libFuzzer target: takes its input for an access and the nodes and places of a layout. If the layout and the range
  * are accepted, every byte must lie in the window, and the cursor must go where a plain calculation does. */
 #include "target.h"
 
@@ -12,20 +12,53 @@ typedef struct {
 
 typedef __int128 wide;
 
-/* The offset of a packed byte from the buffer's address, in arithmetic that cannot wrap. */
-static wide offset_of(const ext_layout *layout, uint64_t position)
-{
-    const wide instance = (wide)(position / layout->size) * layout->extent;
-    const ext_run *run = layout->runs;
+/* The reference uses none of what sealing derives, and arithmetic that cannot wrap. */
 
-    for (position %= layout->size; position >= run->length * run->count; run++)
-        position -= run->length * run->count;
-    return instance + run->offset + (wide)(position / run->length) * run->stride + position % run->length;
+static const ext_node *after(const ext_node *node)
+{
+    return node + 1 + (node->kind == EXT_LOOP ? node->items : 0);
+}
+
+/* The bytes of a block, or of a loop's turn. */
+static uint64_t unit_of(const ext_node *node)
+{
+    uint64_t size = 0;
+
+    if (node->kind != EXT_LOOP)
+        return node->length;
+    for (const ext_node *child = node + 1; child < after(node); child = after(child))
+        size += unit_of(child) * child->count;
+    REQUIRE(size);
+    return size;
+}
+
+static int32_t place_of(const ext_node *root, const ext_node *list, uint64_t block)
+{
+    for (const ext_node *node = root; node < list; node++)
+        block += node->kind == EXT_LIST ? node->count : 0;
+    return ext_places(root)[block];
+}
+
+/* The offset of one of a node's packed bytes from the buffer's address. */
+static wide offset_of(const ext_node *root, const ext_node *node, uint64_t position)
+{
+    const uint64_t unit = unit_of(node), index = position / unit;
+    const ext_node *child = node + 1;
+
+    position %= unit;
+    if (node->kind == EXT_LIST)
+        return (wide)node->offset + place_of(root, node, index) + position;
+    if (node->kind == EXT_RUN)
+        return node->offset + (wide)index * node->stride + position;
+    for (; position >= unit_of(child) * child->count; child = after(child))
+        position -= unit_of(child) * child->count;
+    return (wide)index * node->stride + offset_of(root, child, position);
 }
 
 static void walk(ext_span span, uint64_t position, size_t length, size_t step)
 {
     const int64_t start = (int64_t)(span.address - (uintptr_t)window);
+    const ext_node *root = span.layout->nodes;
     ext_cursor cursor;
 
     ext_cursor_seek(&cursor, span, position);
@@ -34,7 +67,7 @@ static void walk(ext_span span, uint64_t position, size_t length, size_t step)
         const ext_run piece = ext_cursor_take(&cursor, limit);
         REQUIRE(piece.length && piece.count && piece.length * piece.count <= limit);
         for (uint64_t i = 0; i < piece.length * piece.count; i++) {
-            const wide expected = start + offset_of(span.layout, position++);
+            const wide expected = start + offset_of(root, root, position++);
             REQUIRE(expected >= 0 && expected < WINDOW_SIZE);
             REQUIRE(ext_run_block(&piece, i / piece.length) + i % piece.length == (uintptr_t)(window + expected));
         }
@@ -60,13 +93,26 @@ static void apply(ext_action action, ext_span span, uint64_t position, size_t le
     free(result);
 }
 
-static void narrow(choices *chosen, ext_run *runs, size_t count)
+static void narrow(choices *chosen, ext_node *root, size_t size)
 {
+    const size_t most_nodes = size / sizeof(ext_node);
+
     chosen->extent %= 512;
     chosen->displacement %= WINDOW_SIZE;
     chosen->bytes %= 1024;
-    for (ext_run *run = runs; run < runs + count; run++)
-        *run = (ext_run){run->offset % 256, run->length % 64, run->count % 16, run->stride % 128};
+    if (!most_nodes)
+        return;
+    root->items %= most_nodes;
+    for (ext_node *node = root + 1; node <= root + root->items; node++) {
+        node->kind %= EXT_LOOP + 1;
+        node->offset %= node->kind == EXT_LOOP ? 8 : 256;
+        node->length = 1 + node->length % 16;
+        node->count = 1 + node->count % 4;
+        node->stride %= 128;
+    }
+    int32_t *places = (int32_t *)ext_places(root);
+    for (size_t i = 0; i < (size - (1 + root->items) * sizeof(ext_node)) / sizeof *places; i++)
+        places[i] %= 256;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
@@ -77,14 +123,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
     if (size < sizeof chosen)
         return 0;
     memcpy(&chosen, input, sizeof chosen);
-    const size_t count = (size - sizeof chosen) / sizeof(ext_run), first = ext_min(chosen.split, count);
-    ext_run *runs = (ext_run *)exact_copy(input + sizeof chosen, count * sizeof(ext_run));
+    size -= sizeof chosen;
+    char *bytes = exact_copy(input + sizeof chosen, size);
+    const size_t first = ext_min(chosen.split, size);
     if (chosen.narrow % 2)
-        narrow(&chosen, runs, count);
+        narrow(&chosen, (ext_node *)bytes, size);
 
-    ext_layout *layout = ext_layout_new(chosen.extent);
-    ext_layout_append(layout, runs, first);
-    ext_layout_append(layout, runs + first, count - first);
+    ext_layout *layout = ext_layout_new(chosen.extent, chosen.narrow & 4 ? size : 0);
+    layout = ext_layout_append(layout, bytes, first);
+    layout = ext_layout_append(layout, bytes + first, size - first);
     if (ext_layout_seal(layout) && chosen.bytes && chosen.bytes <= INT64_MAX &&
         locate(layout, chosen.displacement, 1 + chosen.unit, chosen.bytes, &span)) {
         const uint64_t position = chosen.position % chosen.bytes;
@@ -93,6 +140,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
         apply(chosen.action, span, position, length, chosen.narrow & 2);
     }
     ext_layout_release(layout);
-    free(runs);
+    free(bytes);
     return 0;
 }

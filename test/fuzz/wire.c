@@ -2,6 +2,8 @@
  * byte says whether the data is detached and whether accumulates are lock-free. */
 #include "target.h"
 
+#include "transport/slots.h"
+
 static void serve(const ext_message *message, ext_layout *layout, bool lock_free)
 {
     const ext_access_body *access = &message->body.access;
@@ -21,16 +23,22 @@ static void serve(const ext_message *message, ext_layout *layout, bool lock_free
     free(result);
 }
 
-/* One slot stands for all, and each LAYOUT record for a whole layout. */
-static ext_layout *layout_from(const ext_message *message)
+/* False if the channel would end the job. */
+static bool take_in(const ext_message *message, ext_slots **slots, bool lock_free)
 {
-    ext_layout *layout = ext_layout_new(message->body.extent);
+    ext_layout *layout = NULL;
 
-    ext_layout_append(layout, message->data, message->head.data_size / sizeof(ext_run));
-    if (ext_layout_seal(layout))
-        return layout;
-    ext_layout_release(layout);
-    return NULL;
+    if (message->head.type == EXT_LAYOUT)
+        return ext_slots_receive(slots, message);
+    if (message->head.type != EXT_ACCESS)
+        return true;
+    if (message->head.flags & EXT_HAS_LAYOUT) {
+        layout = ext_slots_get(*slots, message->body.access.slot);
+        if (!layout || !layout->root)
+            return false;
+    }
+    serve(message, layout, lock_free);
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
@@ -43,21 +51,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
     size -= detached_size;
     char *packet = exact_copy(input + 1, size);
     char *detached = detached_size ? exact_copy(input + 1 + size, detached_size) : NULL;
-    ext_layout *layout = NULL;
+    ext_slots *slots = NULL;
     ext_message message;
 
     for (size_t at = 0, taken; (taken = ext_wire_decode(packet + at, size - at, detached, detached_size, &message));
          at += taken) {
         REQUIRE(taken <= size - at);
         free(exact_copy(message.data, message.head.data_size));
-        if (message.head.type == EXT_LAYOUT) {
-            ext_layout_release(layout);
-            layout = layout_from(&message);
-        } else if (message.head.type == EXT_ACCESS && (layout || !(message.head.flags & EXT_HAS_LAYOUT))) {
-            serve(&message, message.head.flags & EXT_HAS_LAYOUT ? layout : NULL, input[0] & 2);
-        }
+        if (!take_in(&message, &slots, input[0] & 2))
+            break;
     }
-    ext_layout_release(layout);
+    ext_slots_destroy(slots);
     free(packet);
     free(detached);
     return 0;

@@ -1,9 +1,11 @@
 /* The system calls behind cross-memory attach. */
 #include "transport/shm/cma.h"
 
+#include "base/context.h"
 #include "base/report.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
 
@@ -39,15 +41,28 @@ int ext_cma_probe(const ext_segment *segment)
     return error ? error : ext_cma_try(segment->card.pid, probe, &word, sizeof word, true);
 }
 
+/* Returns the number of blocks with the new one, which may have become part of the one before. */
+static size_t list_block(struct iovec *blocks, size_t count, uintptr_t address, size_t length)
+{
+    if (count && (uintptr_t)blocks[count - 1].iov_base + blocks[count - 1].iov_len == address) {
+        blocks[count - 1].iov_len += length;
+        return count;
+    }
+    blocks[count] = (struct iovec){(void *)address, length};
+    return count + 1;
+}
+
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write)
 {
-    struct iovec blocks[BLOCKS_PER_CALL];
+    if (EXT_UNLIKELY(!ext.cma_blocks))
+        ext.cma_blocks = ext_alloc(BLOCKS_PER_CALL * sizeof *ext.cma_blocks);
+    struct iovec *blocks = ext.cma_blocks;
     size_t count = 0, listed = 0, done = 0;
 
     while (listed < bytes) {
         const ext_run piece = ext_cursor_take(remote, ext_min(bytes - listed, BYTES_PER_CALL / 2));
         for (uint64_t i = 0; i < piece.count; i++) {
-            blocks[count++] = (struct iovec){(void *)ext_run_block(&piece, i), piece.length};
+            count = list_block(blocks, count, ext_run_block(&piece, i), piece.length);
             listed += piece.length;
             if (count < BLOCKS_PER_CALL && listed < bytes && listed - done < BYTES_PER_CALL / 2)
                 continue;
@@ -60,4 +75,10 @@ void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, 
             done = listed;
         }
     }
+}
+
+void ext_cma_close(void)
+{
+    free(ext.cma_blocks);
+    ext.cma_blocks = NULL;
 }

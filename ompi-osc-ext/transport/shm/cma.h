@@ -17,4 +17,6 @@ int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool wri
 /* Copies between packed memory here and the cursor's next `bytes` in the segment's owner. */
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write);
 
+void ext_cma_close(void);
+
 #endif

@@ -14,8 +14,12 @@
 enum { IDLE = 0, OFFERED = 1, TAKEN = 2, DONE = 4, WITHDRAWN = 8 };
 
 enum {
-    MOST_RUNS = 256,
+    MOST_NODES = 255,
+    MOST_PLACES = 3072,
     MOST_BYTES = 24 * 1024,
+    MOST_FETCHED = 16 * 1024, /* with both operand and result */
+    LEAST_ROOM = 256,
+    MOST_ROOM_KEPT = 1024, /* by a batch that is empty */
     MOST_RESULTS = 128,
     LEAST_SHARED = 128 * 1024,
     SHARED_ROUND = 2 * 1024 * 1024,
@@ -26,10 +30,12 @@ enum {
     MANY_BLOCKS = 32
 };
 
-/* Followed by its runs, its operand and room for its result, each padded to 8. One word's errand fills one line. */
+/* Followed by its target, its operand and room for its result, each padded to 8. The target is an address or, if there
+ * are nodes, a root with runs and lists, and their places. One word's errand fits one line. */
 typedef struct {
     ext_action action;
-    uint16_t run_count, bytes;
+    uint8_t node_count;
+    uint16_t place_count, bytes;
 } errand;
 
 /* What a mailbox holds in place of a batch when its size is 0: a part of a large copy. */
@@ -45,18 +51,126 @@ struct ext_errand_result {
     uint32_t at, bytes;
 };
 
+/* What all batches share. Pages of it that are never used take no memory. */
+struct ext_errand_space {
+    ext_errands spare; /* the memory of a large batch that has run, or the small one of the batch that took it */
+    ext_node nodes[MOST_NODES];
+    int32_t places[MOST_PLACES];
+    _Alignas(max_align_t) char values[MOST_BYTES]; /* a target's, while they are combined here */
+};
+
+_Static_assert(sizeof(errand) + MOST_NODES * sizeof(ext_node) + MOST_PLACES * sizeof(int32_t) + 2 * MOST_FETCHED <=
+                   EXT_MAILBOX_SIZE,
+               "the largest errand fits a mailbox");
+
+static struct ext_errand_space *space(void)
+{
+    if (EXT_UNLIKELY(!ext.errand_space)) {
+        ext.errand_space = ext_alloc(sizeof *ext.errand_space);
+        ext.errand_space->spare = (ext_errands){0};
+    }
+    return ext.errand_space;
+}
+
+/* ---- The memory of batches ---- */
+
+static void swap_memory(ext_errands *a, ext_errands *b)
+{
+    const ext_errands was = *a;
+    a->bytes = b->bytes;
+    a->room = b->room;
+    a->results = b->results;
+    b->bytes = was.bytes;
+    b->room = was.room;
+    b->results = was.results;
+}
+
+/* Gives the batch room for `size` bytes in all, and for as many results as those can ask for. */
+static void grow(ext_errands *batch, size_t size)
+{
+    const size_t least_with_result = sizeof(errand) + sizeof(uintptr_t) + sizeof(uint64_t);
+    ext_errands *spare = &space()->spare;
+
+    if (size > MOST_ROOM_KEPT && spare->room >= size) {
+        if (batch->size) {
+            memcpy(spare->bytes, batch->bytes, batch->size);
+            memcpy(spare->results, batch->results, batch->result_count * sizeof *batch->results);
+        }
+        swap_memory(batch, spare);
+        return;
+    }
+    batch->room = ext_min(ext_max(ext_max(size, 4 * batch->room), LEAST_ROOM), EXT_MAILBOX_SIZE);
+    batch->bytes = ext_realloc(batch->bytes, batch->room);
+    batch->results =
+        ext_realloc(batch->results, ext_min(batch->room / least_with_result, MOST_RESULTS) * sizeof *batch->results);
+    if (batch->size < FIRST_LINE) /* that much is always copied */
+        memset(batch->bytes + batch->size, 0, FIRST_LINE - batch->size);
+}
+
+/* Of the memory of batches that have run, only the largest stays. */
+static void shrink(ext_errands *batch)
+{
+    ext_errands *spare = &space()->spare;
+
+    if (batch->room > spare->room)
+        swap_memory(batch, spare);
+    if (batch->room > MOST_ROOM_KEPT)
+        ext_errands_destroy(batch);
+}
+
+void ext_errands_destroy(ext_errands *batch)
+{
+    free(batch->bytes);
+    free(batch->results);
+    *batch = (ext_errands){0};
+}
+
+void ext_errands_close(void)
+{
+    if (ext.errand_space)
+        ext_errands_destroy(&ext.errand_space->spare);
+    free(ext.errand_space);
+    ext.errand_space = NULL;
+    ext_cma_close();
+}
+
+/* ---- Running ---- */
+
 typedef struct {
-    ext_run *runs;
-    char *operand, *result, *end;
+    char *target, *operand, *result, *end;
 } errand_parts;
+
+EXT_INLINE size_t target_size(const errand *head)
+{
+    return head->node_count ? head->node_count * sizeof(ext_node) + ext_round_up(head->place_count * sizeof(int32_t), 8)
+                            : sizeof(uintptr_t);
+}
+
+EXT_INLINE size_t operand_size(const errand *head)
+{
+    return ext_round_up(ext_operand_size(head->action, head->bytes), 8);
+}
+
+EXT_INLINE size_t result_size(const errand *head)
+{
+    return ext_has_result(head->action) ? ext_round_up(head->bytes, 8) : 0;
+}
 
 EXT_INLINE errand_parts parts_of(const errand *head, char *at)
 {
-    errand_parts parts = {.runs = (ext_run *)(at + sizeof *head)};
-    parts.operand = (char *)(parts.runs + head->run_count);
-    parts.result = parts.operand + ext_round_up(ext_operand_size(head->action, head->bytes), 8);
-    parts.end = parts.result + (ext_has_result(head->action) ? ext_round_up(head->bytes, 8) : 0);
+    errand_parts parts = {.target = at + sizeof *head};
+    parts.operand = parts.target + target_size(head);
+    parts.result = parts.operand + operand_size(head);
+    parts.end = parts.result + result_size(head);
     return parts;
+}
+
+EXT_INLINE void seek_target(ext_cursor *cursor, const errand *head)
+{
+    if (head->node_count)
+        ext_cursor_over(cursor, (const ext_node *)(head + 1));
+    else
+        ext_cursor_seek(cursor, (ext_span){*(const uintptr_t *)(head + 1), NULL}, 0);
 }
 
 static void run_here(char *bytes, size_t size)
@@ -66,32 +180,29 @@ static void run_here(char *bytes, size_t size)
         const errand *head = (const errand *)at;
         const errand_parts parts = parts_of(head, at);
         ext_cursor target;
-        if (head->run_count == 1 && parts.runs->count == 1)
-            ext_cursor_seek(&target, (ext_span){(uintptr_t)parts.runs->offset, NULL}, 0);
-        else
-            ext_cursor_over(&target, parts.runs, head->run_count);
+        seek_target(&target, head);
         ext_apply(head->action, &target, parts.operand, parts.result, head->bytes, exclusion);
         at = parts.end;
     }
 }
 
-static void copy_by_cma(const ext_segment *owner, const errand *head, const ext_run *runs, void *packed, bool write)
+static void copy_by_cma(const ext_segment *owner, const errand *head, void *packed, bool write)
 {
     ext_cursor target;
-    ext_cursor_over(&target, runs, head->run_count);
+    seek_target(&target, head);
     ext_cma_copy(owner, &target, packed, head->bytes, write);
 }
 
 static void accumulate_by_cma(const ext_segment *owner, const errand *head, errand_parts parts)
 {
-    _Alignas(max_align_t) char values[MOST_BYTES];
+    char *values = space()->values;
     ext_cursor copy = {.address = (uintptr_t)values};
 
     ext_spin_lock(&owner->header->accumulate_lock);
-    copy_by_cma(owner, head, parts.runs, values, false);
+    copy_by_cma(owner, head, values, false);
     ext_apply(head->action, &copy, parts.operand, parts.result, head->bytes, (ext_exclusion){0});
     if (head->action.kind != EXT_FETCH || memcmp(values, parts.result, head->bytes) != 0)
-        copy_by_cma(owner, head, parts.runs, values, true);
+        copy_by_cma(owner, head, values, true);
     ext_spin_unlock(&owner->header->accumulate_lock);
 }
 
@@ -103,9 +214,9 @@ static void run_by_cma(ext_errands *batch, const ext_segment *owner)
         if (ext_is_atomic(head->action))
             accumulate_by_cma(owner, head, parts);
         else if (head->action.kind == EXT_PUT)
-            copy_by_cma(owner, head, parts.runs, parts.operand, true);
+            copy_by_cma(owner, head, parts.operand, true);
         else
-            copy_by_cma(owner, head, parts.runs, parts.result, false);
+            copy_by_cma(owner, head, parts.result, false);
         if (ext_errands_offered()) /* or two busy origins would keep each other on system calls */
             ext_errands_serve();
         at = parts.end;
@@ -201,10 +312,9 @@ static void deliver_results(const ext_errands *batch, const char *from)
         ext_copy(batch->results[i].to, from + batch->results[i].at, batch->results[i].bytes);
 }
 
-void ext_errands_run(ext_errands *batch, ext_segment *owner)
+/* The batch keeps its memory. */
+static void run(ext_errands *batch, ext_segment *owner)
 {
-    if (!batch->size)
-        return;
     ext_mailbox *box = take_mailbox(owner->header);
     const bool served = box && (is_polled(box) || batch->blocks >= MANY_BLOCKS) && have_served(batch, box);
     if (served)
@@ -216,6 +326,14 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
         deliver_results(batch, batch->bytes);
     }
     batch->size = batch->result_count = batch->blocks = 0;
+}
+
+void ext_errands_run(ext_errands *batch, ext_segment *owner)
+{
+    if (batch->size)
+        run(batch, owner);
+    if (EXT_UNLIKELY(batch->room > MOST_ROOM_KEPT))
+        shrink(batch);
 }
 
 static void copy_block(const ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)
@@ -246,80 +364,112 @@ void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, s
     }
 }
 
-/* Lists the runs of as many of `bytes` as one errand holds, and returns how many bytes that is. */
-static size_t list_runs(errand *head, ext_run *runs, ext_span target, uint64_t position, size_t bytes)
-{
-    ext_cursor cursor;
-    size_t listed = 0;
+/* ---- Adding ---- */
 
-    ext_cursor_seek(&cursor, target, position);
-    for (head->run_count = 0; listed < bytes && head->run_count < MOST_RUNS; head->run_count++) {
-        const ext_run piece = ext_cursor_take(&cursor, bytes - listed);
-        runs[head->run_count] = piece;
-        listed += piece.length * piece.count;
-    }
-    return listed;
+EXT_OUT_OF_LINE static void make_room(ext_errands *batch, ext_segment *owner, size_t size)
+{
+    if (batch->size + size > EXT_MAILBOX_SIZE || batch->result_count == MOST_RESULTS)
+        run(batch, owner);
+    if (batch->size + size > batch->room)
+        grow(batch, batch->size + size);
 }
 
-/* Adds an errand for the buffers' bytes from `position` on. */
-EXT_INLINE void append(ext_errands *batch, ext_segment *owner, errand head, const ext_run *runs, ext_span operand,
-                       ext_span result, uint64_t position)
+/* Adds an errand for the buffers' bytes from `position` on. The caller fills in its target. */
+EXT_INLINE errand_parts append(ext_errands *batch, ext_segment *owner, errand head, ext_span operand, ext_span result,
+                               uint64_t position)
 {
-    if (EXT_UNLIKELY(!batch->bytes)) {
-        batch->bytes = memset(ext_alloc(EXT_MAILBOX_SIZE), 0, FIRST_LINE); /* most of it is seldom touched */
-        batch->results = ext_alloc(MOST_RESULTS * sizeof *batch->results);
-    }
-    const size_t size = (size_t)(parts_of(&head, batch->bytes).end - batch->bytes);
-    if (batch->size + size > EXT_MAILBOX_SIZE || batch->result_count == MOST_RESULTS)
-        ext_errands_run(batch, owner);
+    const size_t size = sizeof head + target_size(&head) + operand_size(&head) + result_size(&head);
+    if (EXT_UNLIKELY(batch->size + size > batch->room || batch->result_count == MOST_RESULTS))
+        make_room(batch, owner, size);
     char *at = batch->bytes + batch->size;
     const errand_parts parts = parts_of(&head, at);
+
     *(errand *)at = head;
-    for (size_t i = 0; i < head.run_count; i++) {
-        parts.runs[i] = runs[i];
-        batch->blocks += runs[i].count;
-    }
     if (parts.result != parts.operand)
         ext_pack(operand, position, parts.operand, ext_operand_size(head.action, head.bytes));
     batch->size += size;
-    if (!ext_has_result(head.action))
-        return;
+    /* A scattered result passes through its own place in the batch, which is then run at once. */
+    if (ext_has_result(head.action))
+        batch->results[batch->result_count++] =
+            (struct ext_errand_result){.to = result.layout ? parts.result : (void *)(result.address + position),
+                                       .at = (uint32_t)(parts.result - batch->bytes),
+                                       .bytes = head.bytes};
+    return parts;
+}
 
-    /* A scattered result passes through its own place in the batch. */
-    batch->results[batch->result_count++] =
-        (struct ext_errand_result){.to = result.layout ? parts.result : (void *)(result.address + position),
-                                   .at = (uint32_t)(parts.result - batch->bytes),
-                                   .bytes = head.bytes};
-    if (result.layout) {
-        ext_errands_run(batch, owner);
-        ext_unpack(result, position, parts.result, head.bytes);
+/* Describes as many of the target's `bytes` as one errand holds, in the shared nodes and places. Returns the number of
+ * blocks. What is described beyond the errand's last whole element is never walked. */
+static size_t describe(errand *head, ext_span target, uint64_t position, size_t bytes)
+{
+    struct ext_errand_space *to = space();
+    size_t described = 0, blocks = 0;
+    ext_cursor cursor;
+
+    ext_cursor_seek(&cursor, target, position);
+    for (head->node_count = 1; described < bytes && head->node_count < MOST_NODES && head->place_count < MOST_PLACES;) {
+        const ext_run piece = ext_cursor_take(&cursor, bytes - described);
+        ext_node *node = &to->nodes[head->node_count++];
+        *node = (ext_node){.kind = EXT_RUN,
+                           .offset = piece.offset,
+                           .length = piece.length,
+                           .count = piece.count,
+                           .stride = piece.stride};
+        if (piece.places) {
+            node->kind = EXT_LIST;
+            node->first_place = head->place_count;
+            node->count = ext_min(piece.count, MOST_PLACES - head->place_count);
+            memcpy(to->places + head->place_count, piece.places, node->count * sizeof(int32_t));
+            head->place_count += (uint16_t)node->count;
+        }
+        described += node->length * node->count;
+        blocks += node->count;
     }
+    to->nodes[0] = (ext_node){.kind = EXT_LOOP, .items = head->node_count - 1U, .count = UINT64_MAX};
+    head->bytes = (uint16_t)ext_portion(head->action, bytes, described);
+    if (blocks == 1)
+        head->node_count = 0;
+    return blocks;
+}
+
+static void write_target(const errand *head, char *to)
+{
+    const struct ext_errand_space *from = space();
+    const size_t node_bytes = head->node_count * sizeof(ext_node);
+
+    if (!head->node_count) {
+        *(uintptr_t *)to = (uintptr_t)from->nodes[1].offset;
+        return;
+    }
+    memcpy(to, from->nodes, node_bytes);
+    memcpy(to + node_bytes, from->places, head->place_count * sizeof(int32_t));
 }
 
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t bytes)
 {
+    const size_t limit = action.kind == EXT_FETCH ? MOST_FETCHED : MOST_BYTES;
+
     for (uint64_t position = 0; position < bytes;) {
-        ext_run runs[MOST_RUNS];
         errand head = {.action = action};
-        const size_t wanted = ext_portion(action, bytes - position, MOST_BYTES);
-        /* Runs beyond the portion, if it ends before them, are never walked. */
-        head.bytes = (uint16_t)ext_portion(action, wanted, list_runs(&head, runs, target, position, wanted));
-        append(batch, owner, head, runs, operand, result, position);
+        const size_t blocks = describe(&head, target, position, ext_portion(action, bytes - position, limit));
+        const errand_parts parts = append(batch, owner, head, operand, result, position);
+        write_target(&head, parts.target);
+        batch->blocks += blocks;
+        if (result.layout) {
+            run(batch, owner);
+            ext_unpack(result, position, parts.result, head.bytes);
+        }
         position += head.bytes;
     }
+    if (!batch->size && batch->room > MOST_ROOM_KEPT)
+        shrink(batch);
 }
 
 void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,
                            const void *operand, void *result, size_t bytes)
 {
-    append(batch, owner, (errand){action, 1, (uint16_t)bytes}, &(ext_run){(int64_t)address, bytes, 1, 0},
-           (ext_span){(uintptr_t)operand, NULL}, (ext_span){(uintptr_t)result, NULL}, 0);
-}
-
-void ext_errands_destroy(ext_errands *batch)
-{
-    free(batch->bytes);
-    free(batch->results);
-    *batch = (ext_errands){0};
+    const errand_parts parts = append(batch, owner, (errand){.action = action, .bytes = (uint16_t)bytes},
+                                      (ext_span){(uintptr_t)operand, NULL}, (ext_span){(uintptr_t)result, NULL}, 0);
+    *(uintptr_t *)parts.target = address;
+    batch->blocks++;
 }

@@ -7,10 +7,10 @@
 #include "data/apply.h"
 #include "transport/shm/segment.h"
 
-/* The batch for one process. Zeroed, it is empty. */
+/* The batch for one process. Zeroed, it is empty. Its memory grows with what is pending. */
 typedef struct {
     char *bytes;
-    size_t size;
+    size_t size, room;
     struct ext_errand_result *results;
     size_t result_count;
     uint64_t blocks; /* a measure of what cross-memory attach would cost */
@@ -32,6 +32,8 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner);
 void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put);
 
 void ext_errands_destroy(ext_errands *batch);
+/* Frees what all batches share. */
+void ext_errands_close(void);
 
 bool ext_errands_offered(void);
 
