@@ -328,6 +328,8 @@ void ext_handle_borrow(ompi_win_t *handle, const opal_infosubscriber_t *lender)
 
     if (opal_hash_table_get_size(table))
         release_subscriptions(table);
+    else
+        table->ht_capacity = 0; /* spares the destructor a walk over empty entries */
     OBJ_DESTRUCT(table);
     *table = lender->s_subscriber_table;
 }
