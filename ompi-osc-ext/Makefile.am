@@ -26,14 +26,19 @@ mca_osc_ext_la_SOURCES = \
     transport/peer.c \
     transport/slots.c \
     transport/wire.c \
+    transport/shm/adopt.c \
+    transport/shm/capacity.c \
     transport/shm/cma.c \
     transport/shm/errand.c \
     transport/shm/ring.c \
     transport/shm/segment.c \
     transport/ucx/memory.c \
     transport/ucx/worker.c \
+    window/chunks.c \
     window/directory.c \
+    window/extents.c \
     window/family.c \
+    window/heap.c \
     window/hints.c \
     window/memory.c \
     window/mirror.c \

@@ -3,5 +3,6 @@
 
 #include "base/settings.h"
 
-ext_context ext = {.guard.mutex = PTHREAD_MUTEX_INITIALIZER};
-struct ext_settings ext_settings = {.cma = true, .shared_memory = true, .alloc_mem = true, .private_structures = true};
+ext_context ext = {.guard.mutex = PTHREAD_MUTEX_INITIALIZER, .fork_mutex = PTHREAD_MUTEX_INITIALIZER};
+struct ext_settings ext_settings = {
+    .cma = true, .shared_memory = true, .private_structures = true, .alloc_mem = EXT_ALLOC_MEM_AUTO};

@@ -33,6 +33,8 @@ typedef struct {
     struct ext_channels *channels;         /* transport/channel.c */
 
     struct ext_pool *pool;           /* window/pool.c */
+    struct ext_heap *heap;           /* window/heap.c; NULL until the first MPI_Alloc_mem */
+    pthread_mutex_t fork_mutex;      /* window/heap.c */
     struct ext_directory *directory; /* window/directory.c */
     struct ext_families *families;   /* window/family.c */
     struct ext_retired *retired;     /* window/memory.c */

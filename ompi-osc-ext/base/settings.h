@@ -4,15 +4,16 @@
 
 #include <stdbool.h>
 
+enum ext_alloc_mem { EXT_ALLOC_MEM_AUTO = -1, EXT_ALLOC_MEM_OFF, EXT_ALLOC_MEM_SHARED };
 enum ext_ucx_rma { EXT_UCX_RMA_AUTO, EXT_UCX_RMA_ALWAYS, EXT_UCX_RMA_NEVER };
 
 extern struct ext_settings {
     bool cma;
     bool shared_memory;
     bool progress_thread;
-    bool alloc_mem;
     bool private_structures;
     bool summary;
+    int alloc_mem;
     int ucx_rma;
 } ext_settings;
 

@@ -8,6 +8,7 @@
 #include "data/datatype.h"
 #include "life/life.h"
 #include "target/dispatch.h"
+#include "window/memory.h"
 
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
 
@@ -76,6 +77,7 @@ static int progress(void)
     if (!ext_try_enter())
         return 0;
     const int events = ext.guard.networked ? poll_in_bursts() : ext_poll();
+    ext_memory_poll();
     ext_leave();
     return events;
 }

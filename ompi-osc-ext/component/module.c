@@ -7,6 +7,7 @@
 #include "origin/entry.h"
 #include "sync/epochs.h"
 #include "sync/quick.h"
+#include "window/memory.h"
 
 static ompi_osc_base_module_t table;
 
@@ -153,7 +154,7 @@ static int attach(ompi_win_t *handle, void *base, size_t size)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_attach: the window is not dynamic");
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: osc_ext_only_rank is %u, not this rank", only_rank);
-    return LOCKED(ext_regions_attach(window->regions, base, size));
+    return LOCKED(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
 }
 
 static int detach(ompi_win_t *handle, const void *base)

@@ -20,10 +20,6 @@ static const struct {
      "Serve origins on other hosts, and local ones without cross-memory attach, while the "
      "application computes",
      &ext_settings.progress_thread},
-    {"alloc_mem",
-     "When ext is named, take MPI_Alloc_mem's memory from /dev/shm while half of that is free, so that "
-     "windows over it are reached by load and store",
-     &ext_settings.alloc_mem},
     {"private_structures",
      "Use Open MPI's private structures where a trial shows that they are as expected. 0: take the plain, slower "
      "routes",
@@ -100,6 +96,13 @@ int ext_register_parameters(void)
 {
     int error = add_ucx_rma();
 
+    if (!error)
+        error =
+            add_parameter("alloc_mem",
+                          "When ext is named, let windows over MPI_Alloc_mem's memory be reached by load and store. "
+                          "auto: it is private until a window is made over it. 1: it is shared memory from the "
+                          "start. 0: it is Open MPI's own",
+                          MCA_BASE_VAR_TYPE_INT, &mca_base_var_enum_auto_bool, &ext_settings.alloc_mem);
     for (size_t i = 0; i < EXT_LENGTH(switches) && !error; i++)
         error = add_parameter(switches[i].name, switches[i].help, MCA_BASE_VAR_TYPE_BOOL, NULL, switches[i].value);
     ext_hints_reset_defaults();

@@ -57,7 +57,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     window->own.address = (uintptr_t)base;
     window->own.size = (uint64_t)size;
     window->own.disp_unit = (uint32_t)disp_unit;
-    window->own.memory = size ? ext_pool_reference(base, (size_t)size) : 0;
+    window->own.memory = ext_window_expose(window, base, (size_t)size);
     ext_window_republish(window);
     ext_attributes_rebind(window->handle, base, size, disp_unit);
     return MPI_SUCCESS;

@@ -78,7 +78,7 @@ static int set_up_memory(ext_window *window, ext_creation *creation)
         if (!error)
             error = give_out_memory(window, creation, (ext_part){window->memory.address, creation->size});
     }
-    own->memory = own->size ? ext_pool_reference((void *)own->address, own->size) : 0;
+    own->memory = ext_window_expose(window, (void *)own->address, own->size);
     return error;
 }
 

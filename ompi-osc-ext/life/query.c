@@ -9,6 +9,11 @@
 static ext_link *described_link(ext_window *window, int rank)
 {
     ext_link *link = ext_link_to(window, rank);
+    EXT_WAIT_UNTIL(window->broken || ext_link_place(link));
+    if (!window->broken && !link->loaded) {
+        ext_window_borrow(window, link->peer);
+        ext_link_check_presence(link);
+    }
     EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
     return link;
 }

@@ -236,10 +236,9 @@ bool ext_link_describe(ext_link *link)
 
 ext_region_tree *ext_link_region_tree(const ext_link *link)
 {
-    ext_view *none = NULL; /* the tree's head is a small block */
     return link->peer == ext.self
                ? link->window->regions->tree.address
-               : ext_segment_map(link->peer->segment, link->descriptor.memory, sizeof(ext_region_tree), &none);
+               : ext_segment_map_for_good(link->peer->segment, link->descriptor.memory, sizeof(ext_region_tree));
 }
 
 void ext_link_learn(ext_link *link, const void *descriptor)

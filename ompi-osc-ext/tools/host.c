@@ -1,7 +1,8 @@
-/* Checks of /dev/shm, of access to other processes, and of UCX. */
+/* Checks of memory, of access to other processes, and of UCX. */
 #include "tools/host.h"
 
 #include "tools/findings.h"
+#include "transport/shm/capacity.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,13 +11,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/statvfs.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <ucp/api/ucp.h>
 #include <unistd.h>
 
-enum { MIB = 1024 * 1024, ROOMY_MIB = 256 };
+enum { MIB = 1024 * 1024 };
 
 /* The value of one of the component's MCA parameters that are 0 or 1. */
 static bool is_on(const char *parameter)
@@ -44,27 +45,32 @@ bool check_agreement(MPI_Comm host)
     return false;
 }
 
-void check_dev_shm(MPI_Comm host)
+static void check_limit(int resource, const char *name, const char *effect, uint64_t capacity)
 {
-    if (!is_on("osc_ext_shared_memory")) {
-        finding(FINE, "/dev/shm", "needed only for shared windows, as osc_ext_shared_memory is 0");
-        return;
-    }
-    struct statvfs space = {0};
-    const int fd = open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-    const int error = fd < 0 || fstatvfs(fd, &space) != 0 ? errno : posix_fallocate(fd, 0, MIB);
-    unsigned long free_mib = space.f_bavail * space.f_frsize / MIB;
+    struct rlimit limit;
 
-    if (fd >= 0)
-        close(fd);
-    MPI_Allreduce(MPI_IN_PLACE, &free_mib, 1, MPI_UNSIGNED_LONG, MPI_MAX, host);
-    if (error)
-        finding(FAILURE, "/dev/shm", "cannot make a file of 1 MiB there: %s", strerror(error));
-    else
-        finding(free_mib < ROOMY_MIB ? WARNING : FINE, "/dev/shm", "%lu MiB free for this host's allocated windows",
-                free_mib);
-    if (error || free_mib < ROOMY_MIB)
-        remedy("mount a larger tmpfs there (Docker: --shm-size), or run with --mca osc_ext_shared_memory 0");
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur >= capacity)
+        return;
+    finding(WARNING, "memory", "`%s` bounds %s at %llu MiB", name, effect, (unsigned long long)limit.rlim_cur / MIB);
+    remedy("if windows need more, raise that limit for the job's processes");
+}
+
+bool check_memory(void)
+{
+    const ext_capacity capacity = ext_capacity_read();
+    const int fd = memfd_create("osc-ext-info", MFD_CLOEXEC);
+
+    if (fd < 0) {
+        finding(FAILURE, "memory", "cannot make a memory file: %s", strerror(errno));
+        remedy("let the job call memfd_create, and leave it a few file descriptors");
+        return false;
+    }
+    close(fd);
+    finding(FINE, "memory", "windows can take %llu MiB, which is %s", (unsigned long long)capacity.bytes / MIB,
+            capacity.of_job ? "the job's limit" : "all that the host has");
+    check_limit(RLIMIT_FSIZE, "ulimit -f", "a rank's allocated windows", capacity.bytes);
+    check_limit(RLIMIT_AS, "ulimit -v", "a rank's memory and the windows that it accesses on its host", capacity.bytes);
+    return true;
 }
 
 typedef struct {

@@ -8,7 +8,8 @@
 
 /* These are collective over `host`, the ranks on this one. The last two need the first to have returned true. */
 bool check_agreement(MPI_Comm host);
-void check_dev_shm(MPI_Comm host);
+/* False if no window can be made. */
+bool check_memory(void);
 void check_neighbours(MPI_Comm host);
 
 void check_ucx(bool several_hosts);

@@ -20,7 +20,7 @@ static const char usage[] =
     "usage: ompi-osc-ext-info                      check this host\n"
     "       mpirun [OPTION...] ompi-osc-ext-info   check every host of a job, with the job's settings\n"
     "       ompi-osc-ext-info --version            print the release, and the Open MPI that it is built for\n"
-    "Checks the installation of the one-sided component ext, the versions, /dev/shm, cross-memory attach (CMA) and\n"
+    "Checks the installation of the one-sided component ext, the versions, memory, cross-memory attach (CMA) and\n"
     "UCX's transports, tries a window, and says how to fix what is wrong. The status is 1 if windows would not work.\n";
 
 static bool check_versions(void)
@@ -123,10 +123,10 @@ static void check_host(void)
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     MPI_Comm_size(host, &ranks_here);
-    if (check_agreement(host)) {
-        check_dev_shm(host);
+    bool has_memory = check_memory();
+    MPI_Allreduce(MPI_IN_PLACE, &has_memory, 1, MPI_C_BOOL, MPI_LAND, host);
+    if (check_agreement(host) && has_memory)
         check_neighbours(host);
-    }
     check_ucx(ranks_here < ranks);
     MPI_Comm_free(&host);
 }

@@ -76,7 +76,7 @@ static void publish_card(void)
 {
     const int error = ext.segment->header ? 0 : ext_segment_create();
     if (error)
-        ext_warn("cannot make a shared-memory segment in /dev/shm: %s. %s", strerror(error), ext_segment_advice(error));
+        ext_warn("cannot make a shared-memory segment: %s. %s", strerror(error), ext_segment_advice(error));
     if (ext_settings.cma && ext_settings.shared_memory)
         ext_cma_allow();
     ext.peers->this_host = identify_host();
@@ -171,9 +171,13 @@ static void read_card(ext_peer *peer, const card *theirs)
         const int error = ext_segment_open(&peer->mapped);
         peer->segment = error ? NULL : &peer->mapped;
         if (error && ext_settings.shared_memory) {
-            give_up(peer, "cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
-                    theirs->segment.pid, strerror(error), ext_segment_advice(error));
-            if (error != ENOENT && error != ESRCH) /* it is alive, and may load from our memory */
+            if (error == EOWNERDEAD)
+                give_up(peer, "cannot map the memory of rank %u. %s", ext_peer_rank(peer), ext_segment_advice(error));
+            else
+                give_up(peer, "cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
+                        theirs->segment.pid, strerror(error), ext_segment_advice(error));
+            if (error != EOWNERDEAD && error != ENOENT &&
+                error != ESRCH) /* it is alive, and may load from our memory */
                 ext_peer_check_reachable(peer);
             return;
         }

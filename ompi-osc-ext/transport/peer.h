@@ -59,7 +59,7 @@ ext_peer *ext_peer_named(ext_name name);
 /* Ends the job if the route is EXT_ROUTE_NONE because we could not map or connect to the peer. */
 void ext_peer_check_reachable(const ext_peer *peer);
 
-/* Unmaps the segments of processes that have left MPI, which would stay in /dev/shm for as long as they are mapped. */
+/* Unmaps the segments of processes that have left MPI, whose memory stays for as long as they are mapped. */
 void ext_peers_release_ended(void);
 
 bool ext_peers_finding(void);

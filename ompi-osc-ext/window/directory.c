@@ -1,4 +1,7 @@
-/* The directory is an ext_map in the segment, under a spin lock. A family's own key leads to its count. */
+/* The directory is an ext_map in the segment, under a spin lock. A window's key leads to the reference of its control
+ * block, with flags in the low bits; a family's key to its count of windows, with the farewells in the high bits.
+ * Those keys are odd. The even one after a window's leads to its offer: a page's number, and above it a count of MiB.
+ */
 #include "window/directory.h"
 
 #include "base/report.h"
@@ -6,7 +9,12 @@
 
 #include <stdlib.h>
 
-enum { RETIRED_BIT = 1, FAILED = 2, FIRST_CAPACITY = 256 };
+enum { RETIRED = 1, BORROWED = 2, OFFERS = 4, FAILED = 8, FLAGS = 15 };
+enum { FIRST_CAPACITY = 256, SPARSEST = 16 }; /* slots, and slots per key */
+
+enum { OFFER_PAGE_BITS = 12, OFFER_SIZE_BITS = 20, OFFER_SHIFT = 36 };
+
+#define FAREWELL ((uint64_t)1 << 48)
 
 struct ext_directory {
     ext_map table;
@@ -44,92 +52,216 @@ bool ext_control_read(ext_control *control, uint64_t version, ext_descriptor *de
     return atomic_load_explicit(version_of(control), memory_order_relaxed) == found;
 }
 
-static uint64_t family_key(ext_id id)
+static uint64_t family_key(uint64_t family)
 {
-    return ext_id_key((ext_id){.family = id.family});
+    return ext_id_key((ext_id){.family = family});
 }
 
-/* Half full, the table still has room for the two keys of a window. */
-static int grow(ext_header *header)
+static uint64_t offer_key(ext_id id)
 {
-    const size_t capacity = ext.directory->table.capacity ? 2 * ext.directory->table.capacity : FIRST_CAPACITY;
-    ext_block grown;
-    const int error = ext_pool_take_for("the directory of windows", capacity * sizeof(ext_slot), &grown);
-    if (error)
-        return error;
-    ext_map_move(&ext.directory->table, grown.address, capacity);
-    ext_spin_lock(&header->directory.lock);
-    header->directory.slots = ext_pool_reference(grown.address, grown.size);
+    return ext_id_key(id) + 1;
+}
+
+/* ---- This process's directory ---- */
+
+static ext_map *lock_own(void)
+{
+    ext_spin_lock(&ext.segment->header->directory.lock);
+    return &ext.directory->table;
+}
+
+static void unlock_own(void)
+{
+    ext_spin_unlock(&ext.segment->header->directory.lock);
+}
+
+static void move_to(ext_block storage, size_t capacity)
+{
+    ext_header *header = ext.segment->header;
+
+    ext_map_move(lock_own(), storage.address, capacity);
+    header->directory.slots = ext_pool_reference(storage.address, storage.size);
     header->directory.capacity = capacity;
-    ext_spin_unlock(&header->directory.lock);
+    unlock_own();
     ext_pool_give(&ext.directory->storage);
-    ext.directory->storage = grown;
-    return MPI_SUCCESS;
+    ext.directory->storage = storage;
+}
+
+static void shrink(void)
+{
+    const ext_map *table = &ext.directory->table;
+    const size_t capacity = table->capacity / 4;
+    ext_block storage;
+
+    if (EXT_UNLIKELY(capacity >= FIRST_CAPACITY && table->used < table->capacity / SPARSEST) &&
+        ext_pool_take(EXT_FROM_SEGMENT, capacity * sizeof(ext_slot), 1, true, &storage) == 0)
+        move_to(storage, capacity);
+}
+
+/* For two keys. */
+static int make_room(void)
+{
+    const size_t capacity = ext_max(2 * ext.directory->table.capacity, FIRST_CAPACITY);
+    ext_block storage;
+
+    if (EXT_LIKELY(!ext_map_full(&ext.directory->table)))
+        return MPI_SUCCESS;
+    const int error = ext_pool_take_for("the directory of windows", capacity * sizeof(ext_slot), &storage);
+    if (!error)
+        move_to(storage, capacity);
+    return error;
 }
 
 int ext_directory_add(ext_id id, uint64_t control)
 {
-    ext_header *header = ext.segment->header;
-    const int error = ext_map_full(&ext.directory->table) ? grow(header) : MPI_SUCCESS;
+    const int error = make_room();
     if (error)
         return error;
-    ext_spin_lock(&header->directory.lock);
-    ext_map_store(&ext.directory->table, ext_id_key(id), control ? control : FAILED);
-    ext_map_store(&ext.directory->table, family_key(id), id.count);
-    ext_spin_unlock(&header->directory.lock);
+    ext_map *table = lock_own();
+    ext_map_store(table, ext_id_key(id), control ? control : FAILED);
+    ext_map_store(table, family_key(id.family), (ext_map_get(table, family_key(id.family)) & -FAREWELL) | id.count);
+    unlock_own();
     return MPI_SUCCESS;
 }
 
-void ext_directory_retire(ext_id id)
+void ext_directory_retire(ext_id id, uint64_t memory, size_t size)
 {
-    ext_spin_lock(&ext.segment->header->directory.lock);
-    ext_map_slot(&ext.directory->table, ext_id_key(id))->value |= RETIRED_BIT;
-    ext_spin_unlock(&ext.segment->header->directory.lock);
+    const bool offers = memory && make_room() == MPI_SUCCESS;
+    ext_map *table = lock_own();
+
+    ext_map_slot(table, ext_id_key(id))->value |= RETIRED | (offers ? OFFERS : 0);
+    if (offers) {
+        ext_map_store(table, offer_key(id), memory >> OFFER_PAGE_BITS | size >> OFFER_SIZE_BITS << OFFER_SHIFT);
+        atomic_fetch_add(&ext.segment->header->directory.offers, 1);
+    }
+    unlock_own();
+}
+
+static bool remove_unless(ext_id id, uint64_t flag)
+{
+    ext_map *table = lock_own();
+    const uint64_t entry = id.count ? ext_map_get(table, ext_id_key(id)) : 0;
+
+    if (!(entry & flag)) {
+        ext_map_erase(table, ext_id_key(id));
+        if (entry & OFFERS) {
+            ext_map_erase(table, offer_key(id));
+            atomic_fetch_sub(&ext.segment->header->directory.offers, 1);
+        }
+    }
+    unlock_own();
+    shrink();
+    return !(entry & flag);
 }
 
 void ext_directory_remove(ext_id id)
 {
-    ext_spin_lock(&ext.segment->header->directory.lock);
-    ext_map_erase(&ext.directory->table, ext_id_key(id));
-    ext_spin_unlock(&ext.segment->header->directory.lock);
+    remove_unless(id, 0);
+}
+
+bool ext_directory_withdraw(ext_id id)
+{
+    return remove_unless(id, BORROWED);
+}
+
+int ext_directory_farewells(uint64_t family)
+{
+    const uint64_t entry = ext_map_get(lock_own(), family_key(family));
+    unlock_own();
+    return (int)(entry / FAREWELL);
+}
+
+void ext_directory_forget(uint64_t family)
+{
+    ext_directory_remove((ext_id){.family = family});
 }
 
 void ext_directory_close(void)
 {
-    ext_header *header = ext.segment->header;
-    if (header) {
-        ext_spin_lock(&header->directory.lock);
-        atomic_store(&header->directory.closed, true);
-        ext_spin_unlock(&header->directory.lock);
+    if (ext.segment->header) {
+        lock_own();
+        atomic_store(&ext.segment->header->directory.closed, true);
+        unlock_own();
     }
     free(ext.directory);
 }
 
-static enum ext_presence find_locked(ext_segment *segment, ext_id id, ext_control **control, ext_view **view)
-{
-    const ext_header *header = segment->header;
-    ext_map theirs = {.capacity = header->directory.capacity};
+/* ---- Another process's ---- */
 
-    if (atomic_load_explicit(&header->directory.closed, memory_order_relaxed))
-        return EXT_GONE;
-    if (theirs.capacity)
-        theirs.slots = ext_segment_map(segment, header->directory.slots, theirs.capacity * sizeof(ext_slot), view);
-    const uint64_t entry = ext_map_get(&theirs, ext_id_key(id));
-    if (entry == FAILED)
-        return EXT_FAILED;
-    if (!entry)
-        return ext_map_get(&theirs, family_key(id)) >= id.count ? EXT_GONE : EXT_NOT_YET;
-    *control = ext_segment_map(segment, entry & ~(uint64_t)RETIRED_BIT, sizeof(ext_control), view);
-    return entry & RETIRED_BIT ? EXT_RETIRED : EXT_LIVE;
+typedef struct {
+    ext_segment *segment;
+    ext_view *view;
+    ext_map table; /* empty if the directory is closed */
+    bool closed;
+} visit;
+
+static visit begin_visit(ext_segment *segment)
+{
+    ext_header *header = segment->header;
+
+    ext_spin_lock(&header->directory.lock);
+    visit in = {.segment = segment, .closed = atomic_load_explicit(&header->directory.closed, memory_order_relaxed)};
+    in.table.capacity = in.closed ? 0 : header->directory.capacity;
+    if (in.table.capacity)
+        in.table.slots =
+            ext_segment_map(segment, header->directory.slots, in.table.capacity * sizeof(ext_slot), &in.view);
+    return in;
+}
+
+static void end_visit(visit *in)
+{
+    ext_spin_unlock(&in->segment->header->directory.lock);
+    ext_view_release(&in->view);
+}
+
+static enum ext_presence presence_of(const visit *in, ext_id id, uint64_t entry)
+{
+    if (entry)
+        return entry == FAILED ? EXT_FAILED : entry & RETIRED ? EXT_RETIRED : EXT_LIVE;
+    return in->closed || ext_map_get(&in->table, family_key(id.family)) % FAREWELL >= id.count ? EXT_GONE : EXT_NOT_YET;
 }
 
 enum ext_presence ext_directory_find(ext_segment *segment, ext_id id, ext_control **control)
 {
-    ext_view *view = NULL;
+    visit in = begin_visit(segment);
+    const uint64_t entry = ext_map_get(&in.table, ext_id_key(id));
+    const enum ext_presence presence = presence_of(&in, id, entry);
 
-    ext_spin_lock(&segment->header->directory.lock);
-    const enum ext_presence presence = find_locked(segment, id, control, &view);
-    ext_spin_unlock(&segment->header->directory.lock);
-    ext_view_release(&view);
+    if (presence == EXT_LIVE || presence == EXT_RETIRED)
+        *control = ext_segment_map_for_good(segment, entry & ~(uint64_t)FLAGS, sizeof(ext_control));
+    end_visit(&in);
     return presence;
+}
+
+void ext_directory_borrow(ext_segment *segment, ext_id id)
+{
+    visit in = begin_visit(segment);
+    if (ext_map_get(&in.table, ext_id_key(id)) > FLAGS)
+        ext_map_slot(&in.table, ext_id_key(id))->value |= BORROWED;
+    end_visit(&in);
+}
+
+/* Under the lock, or the owner might use the range again meanwhile. */
+void ext_directory_discard(ext_segment *segment, ext_id id)
+{
+    if (!atomic_load(&segment->header->directory.offers))
+        return;
+    visit in = begin_visit(segment);
+    const uint64_t offer = ext_map_get(&in.table, offer_key(id)), page = offer % ((uint64_t)1 << OFFER_SHIFT);
+    if (offer >> OFFER_SHIFT) {
+        ext_segment_discard(segment, page << OFFER_PAGE_BITS, offer >> OFFER_SHIFT << OFFER_SIZE_BITS);
+        ext_map_slot(&in.table, offer_key(id))->value = page;
+    }
+    end_visit(&in);
+}
+
+bool ext_directory_say_farewell(ext_segment *segment, uint64_t family)
+{
+    visit in = begin_visit(segment);
+    const bool known = ext_map_get(&in.table, family_key(family));
+
+    if (known)
+        ext_map_slot(&in.table, family_key(family))->value += FAREWELL;
+    end_visit(&in);
+    return known || in.closed;
 }

@@ -1,37 +1,162 @@
-/* The table of families. A communicator caches its family in an attribute, so its group is read once. */
+/* The table of families, and their end. A communicator caches its family in an attribute, so its group is read once.
+ *
+ * A neighbour takes a window that it can't find in the directory, nor a later one of the family, for one that is yet to
+ * come. After a free without a barrier it may look at any time. So such a family stays in the directory until each
+ * neighbour has said farewell there, which it does when it has no window of the family left. */
 #include "window/family.h"
 
 #include "base/context.h"
 #include "base/report.h"
+#include "base/system.h"
+#include "base/wait.h"
+#include "transport/peer.h"
+#include "window/directory.h"
 
 #include <stdlib.h>
+
+enum { REMEMBERED = 16, TRIES = 3 }; /* ended families; parting ones that are looked at when one begins or ends */
 
 struct ext_families {
     ext_map by_hash;
     int keyval;
+    ext_list parting, ended; /* the oldest first */
+    int ended_count;
 };
+
+/* ---- The end of a family ---- */
+
+static void destroy(ext_family *family)
+{
+    ompi_communicator_t *comm = family->comm;
+    ext_map_clear(&family->ranks);
+    free(family->neighbours);
+    free(family);
+    OBJ_RELEASE(comm);
+}
+
+static void end(ext_family *family)
+{
+    struct ext_families *families = ext.families;
+
+    family->state = EXT_FAMILY_ENDED;
+    ext_list_add(&families->ended, &family->node);
+    if (++families->ended_count <= REMEMBERED)
+        return;
+    ext_family *oldest = EXT_CONTAINER(families->ended.next, ext_family, node);
+    families->ended_count--;
+    ext_list_remove(&oldest->node);
+    ext_map_erase(&families->by_hash, oldest->hash);
+    ext_directory_forget(oldest->hash);
+    destroy(oldest);
+}
+
+void ext_family_seek_neighbours(ext_family *family)
+{
+    if (family->neighbours_sought)
+        return;
+    for (int i = 0; i < family->neighbour_count; i++)
+        ext_peer_named(family->neighbours[i]);
+    family->neighbours_sought = ext_max(ext_now_ns(), 1);
+}
+
+/* Such a neighbour says no farewell, and does not look either. */
+static bool is_out_of_sight(const ext_peer *peer)
+{
+    return !peer->segment || atomic_load(&peer->segment->header->directory.closed);
+}
+
+static bool has_parted(ext_family *family)
+{
+    int silent = 0;
+
+    for (; family->neighbours_told < family->neighbour_count; family->neighbours_told++) {
+        const ext_peer *peer = ext_peer_named(family->neighbours[family->neighbours_told]);
+        if (peer->route == EXT_ROUTE_UNKNOWN)
+            ext_peers_poll();
+        if (peer->route == EXT_ROUTE_UNKNOWN ||
+            (peer->segment && !ext_directory_say_farewell(peer->segment, family->hash)))
+            return false;
+    }
+    for (int i = 0; i < family->neighbour_count; i++)
+        silent += is_out_of_sight(ext_peer_named(family->neighbours[i]));
+    return ext_directory_farewells(family->hash) + silent >= family->neighbour_count;
+}
+
+static void try_to_part(ext_family *family)
+{
+    ext_list_remove(&family->node);
+    if (has_parted(family))
+        end(family);
+    else
+        ext_list_add(&ext.families->parting, &family->node);
+}
+
+static void advance_parting(void)
+{
+    for (int tries = TRIES; tries && !ext_list_empty(&ext.families->parting); tries--)
+        try_to_part(EXT_CONTAINER(ext.families->parting.next, ext_family, node));
+}
+
+static void end_if_done(ext_family *family)
+{
+    if (family->state != EXT_FAMILY_ORPHANED || family->ended != family->created || ext_finalizing())
+        return;
+    advance_parting();
+    if (!family->freed_locally) {
+        end(family);
+        return;
+    }
+    family->state = EXT_FAMILY_PARTING;
+    ext_family_seek_neighbours(family);
+    try_to_part(family);
+}
+
+void ext_family_window_ended(ext_family *family)
+{
+    EXT_ASSERT(family->ended < family->created);
+    family->ended++;
+    end_if_done(family);
+}
+
+/* Open MPI may call this after the component has ended, or has started again. */
+static int communicator_freed(MPI_Comm comm, int keyval, void *cached, void *unused)
+{
+    ext_family *family = cached;
+
+    (void)comm, (void)unused;
+    ext_enter();
+    if (ext.families && keyval == ext.families->keyval) {
+        family->state = EXT_FAMILY_ORPHANED;
+        end_if_done(family);
+    }
+    return ext_leave_with(MPI_SUCCESS);
+}
 
 void ext_families_open(void)
 {
     ext.families = ext_zalloc(sizeof *ext.families);
+    ext.families->keyval = MPI_KEYVAL_INVALID;
+    ext_list_init(&ext.families->parting);
+    ext_list_init(&ext.families->ended);
 }
 
 void ext_families_start(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &ext.families->keyval, NULL);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, communicator_freed, &ext.families->keyval, NULL);
 }
 
 void ext_families_close(void)
 {
-    EXT_MAP_FOREACH (slot, &ext.families->by_hash) {
-        ext_family *family = (ext_family *)(uintptr_t)slot->value;
-        ext_map_clear(&family->ranks);
-        free(family->neighbours);
-        free(family);
-    }
-    ext_map_clear(&ext.families->by_hash);
-    free(ext.families);
+    struct ext_families *families = ext.families;
+
+    ext.families = NULL;
+    EXT_MAP_FOREACH (slot, &families->by_hash)
+        destroy((ext_family *)(uintptr_t)slot->value);
+    ext_map_clear(&families->by_hash);
+    free(families);
 }
+
+/* ---- Finding a family ---- */
 
 static uint64_t hash_of(ompi_communicator_t *comm)
 {
@@ -74,9 +199,13 @@ ext_family *ext_family_of(ompi_communicator_t *comm)
     if (!family) {
         family = ext_zalloc(sizeof *family);
         family->hash = hash;
+        family->comm = comm;
+        OBJ_RETAIN(comm);
         locate_members(family, comm->c_local_group);
         ext_map_set(&ext.families->by_hash, hash, (uintptr_t)family);
     }
+    EXT_ASSERT(family->state == EXT_FAMILY_OPEN);
+    advance_parting();
     PMPI_Comm_set_attr(comm, ext.families->keyval, family);
     return family;
 }

@@ -1,20 +1,40 @@
-/* Identity without communication. The communicators that have the same ordered group and context id form a family,
- * and a window is the n-th of its family. Context ids are reused, so the count outlives the communicator. */
+/* Identity without communication. The windows of one communicator form a family, which is named by a hash of the
+ * ordered group and the context id, and a window is the n-th of its family.
+ *
+ * Open MPI uses context ids again, so a later family may have the same name and counts. To keep the two apart, a family
+ * holds a reference to its communicator until nothing can ask about its windows any more. Open MPI gives out a context
+ * id only if it is free on every member, so all of them have forgotten the first family before the second begins. */
 #ifndef EXT_WINDOW_FAMILY_H
 #define EXT_WINDOW_FAMILY_H
 
+#include "base/list.h"
 #include "base/map.h"
 #include "transport/wire.h"
+
+enum ext_family_state {
+    EXT_FAMILY_OPEN,     /* its communicator may get more windows */
+    EXT_FAMILY_ORPHANED, /* the application has freed the communicator, and windows are left */
+    EXT_FAMILY_PARTING,  /* none is left here, but neighbours may still look for them in the directory */
+    EXT_FAMILY_ENDED     /* it is remembered only for the sake of records that come late */
+};
 
 typedef struct {
     uint64_t hash;
     uint64_t created; /* failed creations and combined handles count too */
+    uint64_t ended;   /* failed and broken windows never count: records about them may come at any time */
     bool spans_hosts;
     bool spans_jobs;
-    bool neighbours_sought; /* their look-ups have been started */
+    uint64_t neighbours_sought; /* when their look-ups were started, or 0 */
     int neighbour_count;
     ext_name *neighbours; /* the other members on this host */
     ext_map ranks;        /* of the names that were asked for */
+
+    ompi_communicator_t *comm;
+    enum ext_family_state state;
+    ext_list node;       /* among the parting or the ended */
+    bool freed_locally;  /* a window was freed without a barrier */
+    unsigned owes;       /* retired windows that can't be withdrawn */
+    int neighbours_told; /* farewell */
 } ext_family;
 
 void ext_families_open(void);
@@ -24,7 +44,13 @@ void ext_families_close(void);
 
 ext_family *ext_family_of(ompi_communicator_t *comm);
 
-/* The family with this hash, if this process has made a window in it. */
+/* Says that nothing is left here of a window that was intact. The family may be gone afterwards. */
+void ext_family_window_ended(ext_family *family);
+
+/* Starts the look-ups of all neighbours at once. */
+void ext_family_seek_neighbours(ext_family *family);
+
+/* The family with this hash, if this process has made a window in it and not forgotten it. */
 ext_family *ext_family_find(uint64_t hash);
 
 /* The rank of a process in `group`, which is the family's, or -1. */

@@ -13,10 +13,21 @@ size_t ext_window_alignment(const ext_window *window);
 int ext_window_allocate(ext_window *window, size_t size);
 int ext_window_set_counters(ext_window *window, uint32_t count);
 
-/* If `peers_done` is false, memory that they may still load from is kept until they are. */
+/* For memory that the application gives a window: its reference if peers can map it, else 0. */
+uint64_t ext_window_expose(const ext_window *window, const void *base, size_t size);
+
+/* Before the application gets a pointer to another rank's part: if that is still there, it now stays until this rank
+ * has freed the window. */
+void ext_window_borrow(const ext_window *window, const ext_peer *owner);
+
+/* If `peers_done` is false, memory that they may still load from is kept until they are. The window's family may be
+ * gone afterwards. */
 void ext_window_release_memory(ext_window *window, bool peers_done);
 
 /* Gives back some of what was kept. */
 void ext_memory_reclaim(void);
+
+/* The same from progress, for as long as much is kept. */
+void ext_memory_poll(void);
 
 #endif

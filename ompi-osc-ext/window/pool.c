@@ -1,9 +1,12 @@
-/* Power-of-two size classes over chunks. */
+/* Chunks of the segment, and chunks that UCX allocates. */
 #include "window/pool.h"
 
 #include "base/compat.h"
 #include "base/report.h"
+#include "base/settings.h"
 #include "transport/shm/segment.h"
+#include "window/chunks.h"
+#include "window/extents.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -11,190 +14,169 @@
 #include <unistd.h>
 
 enum {
-    SMALLEST_SHIFT = 6,
-    LARGEST_SHIFT = 17,
-    SLAB = 1 << LARGEST_SHIFT, /* a small chunk gets memory, and is given to one size class, in steps of this */
-    PAGE = 4096,               /* the alignment that small blocks can promise */
-    SPARE_CHUNKS = 8,
-    SPARE_BYTES = 64 << 20
+    LINE = 64,
+    PAGE = 4096, /* the alignment that small blocks can promise */
+    SLAB = 64 << 10,
+    UCX_SLAB = 1 << 20, /* each costs a registration */
+    BLOCKS_IN_SLAB = 8, /* at least */
+    SPARES_IN_LEEWAY = 32
 };
 
 typedef struct {
-    char *address;
-    size_t size;
+    ext_chunk base;
     uint64_t reference; /* 0 for UCX's memory */
+    ext_view *view;
     ext_registration *registration;
-    bool large;
+    bool bequeathed;
 } chunk;
 
-typedef struct {
-    void *recycled[LARGEST_SHIFT + 1]; /* each free block starts with a pointer to the next */
-    char *fresh[LARGEST_SHIFT + 1];    /* never used, up to the end of its slab */
-    size_t fresh_size[LARGEST_SHIFT + 1];
-    chunk *open; /* the newest small chunk */
-    size_t open_used;
-} small_blocks;
-
 struct ext_pool {
-    chunk **chunks; /* in order of address */
-    size_t chunk_count;
-    small_blocks from_segment, from_ucx;
-    chunk *spares[SPARE_CHUNKS]; /* large chunks that are free, the oldest first */
-    size_t spare_count, spare_bytes;
+    ext_extents extents;
+    ext_chunks of_segment, of_ucx;
 };
 
-void ext_pool_open(void)
+/* ---- Ranges and chunks ---- */
+
+static int take_range(size_t size, size_t alignment, uint64_t *reference)
 {
-    ext.pool = ext_zalloc(sizeof *ext.pool);
+    *reference =
+        ext_extents_take(&ext.pool->extents, size, ext_max(alignment, size < EXT_HUGE_PAGE ? 1 : EXT_HUGE_PAGE));
+    const int error = ext_segment_provide(*reference, size);
+    if (error)
+        ext_extents_give(&ext.pool->extents, *reference, size);
+    return error;
 }
 
-static size_t chunks_up_to(const void *address)
+int ext_pool_take_range(size_t size, uint64_t *reference)
 {
-    size_t low = 0;
-    for (size_t high = ext.pool->chunk_count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if ((uintptr_t)ext.pool->chunks[middle]->address <= (uintptr_t)address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return take_range(size, 1, reference);
+}
+
+void ext_pool_give_range(uint64_t reference, size_t size)
+{
+    ext_segment_discard(ext.segment, reference, size);
+    ext_extents_give(&ext.pool->extents, reference, size);
+}
+
+static ext_chunks *chunks_from(enum ext_source source)
+{
+    return source == EXT_FROM_UCX ? &ext.pool->of_ucx : &ext.pool->of_segment;
 }
 
 static chunk *chunk_holding(const void *address, size_t size)
 {
-    const size_t before = chunks_up_to(address);
-    if (!before)
-        return NULL;
-    chunk *found = ext.pool->chunks[before - 1];
-    const size_t offset = (uintptr_t)address - (uintptr_t)found->address;
-    return offset < found->size && size <= found->size - offset ? found : NULL;
+    ext_chunk *found = ext_chunk_holding(&ext.pool->of_segment, address, size);
+    return (chunk *)(found ? found : ext_chunk_holding(&ext.pool->of_ucx, address, size));
 }
 
-static int add_chunk(enum ext_source source, size_t size, bool large, chunk **added)
+static int map_chunk(chunk *made, size_t alignment)
 {
-    chunk made = {.size = size, .large = large};
-    if (source == EXT_FROM_UCX) {
-        made.registration = ext_ucx_register(NULL, size);
-        if (!made.registration)
-            return ENOMEM;
-        made.address = made.registration->address;
-    } else {
-        const int error = ext_segment_extend(size, &made.reference, &made.address);
-        if (error)
-            return error;
-        made.reference |= large ? EXT_LARGE : 0;
-    }
-    const size_t at = chunks_up_to(made.address);
-    ext.pool->chunks = ext_realloc(ext.pool->chunks, ++ext.pool->chunk_count * sizeof(chunk *));
-    memmove(ext.pool->chunks + at + 1, ext.pool->chunks + at, (ext.pool->chunk_count - 1 - at) * sizeof(chunk *));
-    *added = ext.pool->chunks[at] = memcpy(ext_alloc(sizeof made), &made, sizeof made);
+    int error = take_range(made->base.size, alignment, &made->reference);
+    if (!error &&
+        (error = ext_segment_map_own(made->reference, made->base.size, alignment, &made->view, &made->base.address)))
+        ext_pool_give_range(made->reference, made->base.size);
+    return error;
+}
+
+static int register_chunk(chunk *made, size_t alignment)
+{
+    made->registration = ext_ucx_register(NULL, made->base.size + (alignment > PAGE ? alignment : 0));
+    if (!made->registration)
+        return ENOMEM;
+    made->base.address = (char *)ext_round_up((uintptr_t)made->registration->address, alignment > PAGE ? alignment : 1);
     return 0;
 }
 
-static void remove_chunk(chunk *removed)
+static int add_chunk(enum ext_source source, size_t size, size_t alignment, ext_chunk **added)
 {
-    const size_t after = chunks_up_to(removed->address);
-    memmove(ext.pool->chunks + after - 1, ext.pool->chunks + after,
-            (ext.pool->chunk_count-- - after) * sizeof(chunk *));
+    chunk made = {.base.size = size};
+    const int error = source == EXT_FROM_UCX ? register_chunk(&made, alignment) : map_chunk(&made, alignment);
+    if (error)
+        return error;
+    *added = memcpy(ext_alloc(sizeof made), &made, sizeof made);
+    ext_chunks_add(chunks_from(source), *added);
+    return 0;
+}
+
+static void destroy_chunk(ext_chunk *base)
+{
+    chunk *removed = (chunk *)base;
+
     ext_ucx_deregister(removed->registration);
-    if (removed->reference)
-        ext_segment_discard(removed->reference, removed->address, removed->size);
+    if (removed->reference && !removed->bequeathed) {
+        ext_pages_unregister(base->address, base->size);
+        ext_pool_give_range(removed->reference, base->size);
+        ext_view_release(&removed->view);
+    }
     free(removed);
 }
 
-static chunk *take_spare(size_t index)
+/* The first `held` bytes of the chunk may hold old data. */
+static int take_chunk(enum ext_source source, size_t size, size_t alignment, ext_chunk **taken)
 {
-    chunk *taken = ext.pool->spares[index];
-    memmove(ext.pool->spares + index, ext.pool->spares + index + 1,
-            (--ext.pool->spare_count - index) * sizeof(chunk *));
-    ext.pool->spare_bytes -= taken->size;
-    return taken;
+    const bool may_reuse = source != EXT_FROM_SEGMENT_UNTOUCHED || size <= EXT_LARGEST_SMALL;
+
+    *taken = may_reuse ? ext_spares_take(chunks_from(source), size, alignment) : NULL;
+    if (*taken)
+        return 0;
+    const int error = add_chunk(source, size, alignment, taken);
+    return error && ext_spares_remove(chunks_from(source)) ? add_chunk(source, size, alignment, taken) : error;
 }
 
-static int commit(enum ext_source source, const chunk *in, size_t offset, size_t size)
+/* A large spare keeps only the pages in a row at its start. Those are cheaper to clear than to fault in again, and it
+ * takes no longer to find them in a large chunk than in a small one. */
+static void give_chunk(chunk *empty)
 {
-    if (source == EXT_FROM_UCX)
-        return 0;
-    if (source == EXT_FROM_SEGMENT_IF_PLENTY && !ext_segment_has_plenty(size))
-        return ENOSPC;
-    if (ext_segment_commit(in->reference + offset, size) == 0)
-        return 0;
-    while (ext.pool->spare_count)
-        remove_chunk(take_spare(0));
-    return ext_segment_commit(in->reference + offset, size);
-}
+    ext_chunks *chunks = chunks_from(empty->reference ? EXT_FROM_SEGMENT : EXT_FROM_UCX);
+    char *address = empty->base.address;
+    const size_t size = empty->base.size;
+    size_t held = size;
 
-static int add_slab(enum ext_source source, small_blocks *blocks, unsigned shift)
-{
-    if (!blocks->open || blocks->open_used == EXT_GRANULE) {
-        const int error = add_chunk(source, EXT_GRANULE, false, &blocks->open);
-        if (error)
-            return error;
-        blocks->open_used = 0;
+    if (size > EXT_LARGEST_SMALL && size > ext_segments_leeway() / SPARES_IN_LEEWAY)
+        held = SIZE_MAX;
+    else if (size > EXT_LARGEST_SMALL && !empty->registration)
+        held = ext_pages_in_a_row(address, ext_min(size, EXT_SPARE_BYTES + (size_t)getpagesize()));
+    if (held < size && held <= EXT_SPARE_BYTES) {
+        ext_pages_unregister(address + held, size - held);
+        ext_segment_discard(ext.segment, empty->reference + held, size - held);
     }
-    const int error = commit(source, blocks->open, blocks->open_used, SLAB);
+    ext_spares_keep(chunks, &empty->base, held);
+}
+
+/* ---- Blocks ---- */
+
+static int take_small(enum ext_source source, size_t size, size_t slab_size, ext_block *block)
+{
+    ext_chunks *chunks = chunks_from(source);
+    ext_chunk *slab;
+
+    *block = (ext_block){ext_slabs_take(chunks, size), size};
+    if (block->address)
+        return 0;
+    const int error = take_chunk(source, slab_size, 1, &slab);
     if (error)
         return error;
-    blocks->fresh[shift] = blocks->open->address + blocks->open_used;
-    blocks->fresh_size[shift] = SLAB;
-    blocks->open_used += SLAB;
-    return 0;
-}
-
-static int take_small(enum ext_source source, size_t size, ext_block *block)
-{
-    small_blocks *blocks = source == EXT_FROM_UCX ? &ext.pool->from_ucx : &ext.pool->from_segment;
-    const unsigned shift = 64 - (unsigned)__builtin_clzll(ext_max(size, 1 << SMALLEST_SHIFT) - 1);
-
-    block->size = (size_t)1 << shift;
-    if (blocks->recycled[shift]) {
-        block->address = blocks->recycled[shift];
-        blocks->recycled[shift] = *(void **)block->address;
-        return 0;
-    }
-    const int error = blocks->fresh_size[shift] ? 0 : add_slab(source, blocks, shift);
-    if (error)
-        return error;
-    block->address = blocks->fresh[shift];
-    blocks->fresh[shift] += block->size;
-    blocks->fresh_size[shift] -= block->size;
-    return 0;
-}
-
-/* Sets `*used` if the block may hold old data. */
-static int take_large(enum ext_source source, size_t size, size_t alignment, ext_block *block, bool *used)
-{
-    const size_t needed = ext_round_up(size + (alignment > PAGE ? alignment : 0), (size_t)getpagesize());
-    chunk *taken = NULL;
-
-    for (size_t i = ext.pool->spare_count; !taken && i--;)
-        if (ext.pool->spares[i]->size >= needed && ext.pool->spares[i]->size <= needed + needed / 4 &&
-            (source == EXT_FROM_UCX) == !ext.pool->spares[i]->reference)
-            taken = take_spare(i);
-    *used = taken != NULL;
-    if (!taken) {
-        int error = add_chunk(source, needed, true, &taken);
-        if (!error && (error = commit(source, taken, 0, needed)))
-            remove_chunk(taken);
-        if (error)
-            return error;
-    }
-    *block = (ext_block){(void *)ext_round_up((uintptr_t)taken->address, alignment), size};
+    ext_slab_open(chunks, slab, size);
+    block->address = ext_slabs_take(chunks, size);
     return 0;
 }
 
 int ext_pool_take(enum ext_source source, size_t size, size_t alignment, bool zeroed, ext_block *block)
 {
-    bool used = true;
+    const size_t slab_size = source == EXT_FROM_UCX ? UCX_SLAB : SLAB;
+    ext_chunk *taken = NULL;
+    int error;
+
     *block = (ext_block){0};
-    /* Neither UCX nor a memory file would refuse before the machine ran out. */
-    if (size > SLAB && size / (size_t)getpagesize() > (size_t)sysconf(_SC_PHYS_PAGES))
-        return ENOMEM;
-    const int error = size <= SLAB && alignment <= PAGE ? take_small(source, ext_max(size, alignment), block)
-                                                        : take_large(source, size, alignment, block, &used);
-    if (!error && zeroed && used)
-        memset(block->address, 0, size);
+    if (size <= slab_size / BLOCKS_IN_SLAB && alignment <= PAGE) {
+        const size_t aligned = ext_round_up(ext_max(size, 1), ext_max(alignment, LINE));
+        error = take_small(source, ext_small_size(aligned), slab_size, block);
+    } else if (!(error = ext_segment_check_size(size)) &&
+               !(error = take_chunk(source, ext_round_up(size, (size_t)getpagesize()), alignment, &taken))) {
+        *block = (ext_block){taken->address, size};
+    }
+    if (block->address && zeroed)
+        memset(block->address, 0, taken ? ext_min(size, taken->held) : size);
     return error;
 }
 
@@ -203,34 +185,28 @@ int ext_pool_take_for(const char *purpose, size_t size, ext_block *block)
     const int error = ext_pool_take(EXT_FROM_SEGMENT, size, 1, true, block);
     if (!error)
         return MPI_SUCCESS;
-    return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes of /dev/shm for %s: %s", size, purpose, strerror(error));
+    return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes of memory for %s: %s. %s", size, purpose, strerror(error),
+                     ext_segment_advice(error));
 }
 
 void ext_pool_give(ext_block *block)
 {
     chunk *owner = block->address ? chunk_holding(block->address, 1) : NULL;
-    if (!owner)
-        return;
-    if (!owner->large) {
-        void **list =
-            &(owner->reference ? &ext.pool->from_segment : &ext.pool->from_ucx)->recycled[__builtin_ctzll(block->size)];
-        *(void **)block->address = *list;
-        *list = block->address;
-    } else if (owner->size > SPARE_BYTES) {
-        remove_chunk(owner);
-    } else {
-        while (ext.pool->spare_count == SPARE_CHUNKS || ext.pool->spare_bytes + owner->size > SPARE_BYTES)
-            remove_chunk(take_spare(0));
-        ext.pool->spares[ext.pool->spare_count++] = owner;
-        ext.pool->spare_bytes += owner->size;
-    }
+    if (owner &&
+        ext_chunk_give(chunks_from(owner->reference ? EXT_FROM_SEGMENT : EXT_FROM_UCX), &owner->base, block->address))
+        give_chunk(owner);
     *block = (ext_block){0};
+}
+
+void ext_pool_bequeath(const void *address)
+{
+    chunk_holding(address, 1)->bequeathed = true;
 }
 
 uint64_t ext_pool_reference(const void *address, size_t size)
 {
-    const chunk *owner = chunk_holding(address, size);
-    return owner && owner->reference ? owner->reference + (uint64_t)((const char *)address - owner->address) : 0;
+    const chunk *owner = (const chunk *)ext_chunk_holding(&ext.pool->of_segment, address, size);
+    return owner ? owner->reference + (uint64_t)((const char *)address - owner->base.address) : 0;
 }
 
 const ext_registration *ext_pool_registration(const void *address, size_t size, bool make)
@@ -238,16 +214,28 @@ const ext_registration *ext_pool_registration(const void *address, size_t size, 
     chunk *owner = chunk_holding(address, size);
     if (!owner)
         return NULL;
-    /* Pinning a small chunk would fault in the slabs that have no memory yet. */
-    if (make && !owner->registration && (owner->large || ext_segment_commit(owner->reference, owner->size) == 0))
-        owner->registration = ext_ucx_register(owner->address, owner->size);
+    if (make && !owner->registration)
+        owner->registration = ext_ucx_register(owner->base.address, owner->base.size);
     return owner->registration;
+}
+
+void ext_pool_open(void)
+{
+    ext.pool = ext_alloc(sizeof *ext.pool);
+    ext_extents_init(&ext.pool->extents, ext_round_up(sizeof(ext_header), SLAB));
+    /* Only where UCX allocates are there spares of both kinds. */
+    const size_t spare_bytes = ext_settings.shared_memory ? EXT_SPARE_BYTES : EXT_SPARE_BYTES / 2;
+    ext_chunks_init(&ext.pool->of_segment, spare_bytes, destroy_chunk);
+    ext_chunks_init(&ext.pool->of_ucx, spare_bytes, destroy_chunk);
 }
 
 void ext_pool_close(void)
 {
-    while (ext.pool->chunk_count)
-        remove_chunk(ext.pool->chunks[ext.pool->chunk_count - 1]);
-    free(ext.pool->chunks);
+    ext_chunks *kinds[] = {&ext.pool->of_segment, &ext.pool->of_ucx};
+
+    for (size_t i = 0; i < EXT_LENGTH(kinds); i++)
+        for (ext_chunk *left; (left = ext_chunks_any(kinds[i]));)
+            ext_chunks_remove(kinds[i], left);
+    ext_extents_destroy(&ext.pool->extents);
     free(ext.pool);
 }

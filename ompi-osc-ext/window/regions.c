@@ -22,6 +22,7 @@ void ext_regions_destroy(ext_regions *regions)
     ext_pool_give(&regions->tree);
     ext_pool_give(&regions->nodes);
     ext_map_clear(&regions->empty);
+    ext_map_clear(&regions->repeats);
     free(regions);
 }
 
@@ -86,7 +87,23 @@ static void unlink_node(ext_region *nodes, uint32_t *place)
     *place = sides[0] | sides[1];
 }
 
-int ext_regions_attach(ext_regions *regions, void *base, size_t size)
+static void count_up(ext_map *counts, uint64_t address)
+{
+    ext_map_set(counts, address, ext_map_get(counts, address) + 1);
+}
+
+/* False if the count was 0. */
+static bool count_down(ext_map *counts, uint64_t address)
+{
+    const uint64_t count = ext_map_get(counts, address);
+    if (count == 1)
+        ext_map_erase(counts, address);
+    else if (count)
+        ext_map_set(counts, address, count - 1);
+    return count;
+}
+
+int ext_regions_attach(ext_regions *regions, void *base, size_t size, uint64_t reference)
 {
     ext_region_tree *tree = regions->tree.address;
     const uint64_t start = (uintptr_t)base, end = start + size;
@@ -94,10 +111,14 @@ int ext_regions_attach(ext_regions *regions, void *base, size_t size)
     if (size > INT64_MAX || end < start || !base)
         return EXT_ERROR(MPI_ERR_SIZE, "MPI_Win_attach: %td bytes at %p are no region", (ptrdiff_t)size, base);
     if (!size) {
-        ext_map_set(&regions->empty, start, ext_map_get(&regions->empty, start) + 1);
+        count_up(&regions->empty, start);
         return MPI_SUCCESS;
     }
     const ext_region *last = floor_of(tree, regions->nodes.address, end - 1);
+    if (last && last->start == start && last->end == end) { /* a mistake that other implementations accept */
+        count_up(&regions->repeats, start);
+        return MPI_SUCCESS;
+    }
     if (last && last->end > start)
         return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: %zu bytes at %p overlap the region attached at %p", size,
                          base, (void *)last->start);
@@ -109,22 +130,10 @@ int ext_regions_attach(ext_regions *regions, void *base, size_t size)
     const uint32_t added = regions->recycled ? regions->recycled : regions->used++;
     if (regions->recycled)
         regions->recycled = nodes[added].children[0];
-    nodes[added] = (ext_region){.start = start, .end = end, .reference = ext_pool_reference(base, size)};
+    nodes[added] = (ext_region){.start = start, .end = end, .reference = reference};
     ext_spin_lock(&tree->lock);
     insert(tree, nodes, added);
     ext_spin_unlock(&tree->lock);
-    return MPI_SUCCESS;
-}
-
-static int detach_empty(ext_regions *regions, const void *base)
-{
-    const uint64_t count = ext_map_get(&regions->empty, (uintptr_t)base);
-    if (!count)
-        return EXT_ERROR(MPI_ERR_RMA_RANGE, "MPI_Win_detach: no attached region starts at %p", base);
-    if (count == 1)
-        ext_map_erase(&regions->empty, (uintptr_t)base);
-    else
-        ext_map_set(&regions->empty, (uintptr_t)base, count - 1);
     return MPI_SUCCESS;
 }
 
@@ -137,8 +146,10 @@ int ext_regions_detach(ext_regions *regions, const void *base)
     while (*place && nodes[*place].start != (uintptr_t)base)
         place = &nodes[*place].children[nodes[*place].start < (uintptr_t)base];
     const uint32_t removed = *place;
+    if (count_down(removed ? &regions->repeats : &regions->empty, (uintptr_t)base))
+        return MPI_SUCCESS;
     if (!removed)
-        return detach_empty(regions, base);
+        return EXT_ERROR(MPI_ERR_RMA_RANGE, "MPI_Win_detach: no attached region starts at %p", base);
     ext_spin_lock(&tree->lock);
     unlink_node(nodes, place);
     atomic_store_explicit(&tree->detaches, atomic_load_explicit(&tree->detaches, memory_order_relaxed) + 1,

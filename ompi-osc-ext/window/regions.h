@@ -25,12 +25,13 @@ typedef struct {
 typedef struct {
     ext_block tree, nodes;
     uint32_t used, recycled;
-    ext_map empty; /* how often each address is attached with size 0 */
+    ext_map empty;   /* how often each address is attached with size 0 */
+    ext_map repeats; /* how often the region that starts at an address has been attached again */
 } ext_regions;
 
 /* These return an MPI error class. */
 int ext_regions_create(ext_regions **regions);
-int ext_regions_attach(ext_regions *regions, void *base, size_t size);
+int ext_regions_attach(ext_regions *regions, void *base, size_t size, uint64_t reference);
 int ext_regions_detach(ext_regions *regions, const void *base);
 void ext_regions_destroy(ext_regions *regions);
 

@@ -23,7 +23,8 @@ static void run(const struct window *w, enum epoch kind)
     memset(memory, 0, sizeof(memory));
     MPI_Win_attach(w->win, &memory[A], WORDS(GAP - A));
     MPI_Win_attach(w->win, &memory[B], WORDS(END - B));
-    CHECK_FAILS(MPI_Win_attach(w->win, &memory[A], WORDS(GAP - A)), MPI_ERR_RMA_ATTACH);
+    CHECK_FAILS(MPI_Win_attach(w->win, &memory[A], WORDS(GAP - A) - 1), MPI_ERR_RMA_ATTACH);
+    CHECK_FAILS(MPI_Win_attach(w->win, &memory[A], WORDS(GAP - A) + 1), MPI_ERR_RMA_ATTACH);
     CHECK_FAILS(MPI_Win_attach(w->win, &memory[A + 1], 1), MPI_ERR_RMA_ATTACH);
     CHECK_FAILS(MPI_Win_attach(w->win, &memory[A - 1], WORDS(1) + 1), MPI_ERR_RMA_ATTACH);
     CHECK_FAILS(MPI_Win_attach(w->win, &memory[END - 1], WORDS(2)), MPI_ERR_RMA_ATTACH);

@@ -3,7 +3,7 @@
 #include "faults.h"
 #include <fcntl.h>
 
-enum { LIMIT = 256, WINDOWS = 400, LARGE = 1 << 18 };
+enum { LIMIT = 256, WINDOWS = 400, LARGE = 1 << 21 };
 
 static rlim_t leave_spare(int spare)
 {

@@ -3,7 +3,13 @@
 #define FAULTS_H
 
 #include "fixture.h"
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 
 static inline bool is_case(char **argv, const char *name)
 {
@@ -40,6 +46,19 @@ static inline rlim_t set_limit(int resource, rlim_t value)
     CHECK_EQ(getrlimit(resource, &limit), 0);
     CHECK_EQ(setrlimit(resource, &(struct rlimit){value, limit.rlim_max}), 0);
     return limit.rlim_cur;
+}
+
+/* From now on a system call fails in this thread and in new ones, as under a container's seccomp filter. */
+static inline void refuse(unsigned call)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    CHECK_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    CHECK_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){LENGTH(steps), steps}), 0);
 }
 
 #endif

@@ -19,7 +19,7 @@ mount -t tmpfs none /dev/shm
 # Open MPI's own segments go elsewhere, so that the faults hit ext alone.
 export OMPI_MCA_btl_vader_backing_directory=${TMPDIR:-/tmp}
 
-# A segment has no name, but takes up blocks for as long as any process has it.
+# A file without a name takes up blocks for as long as any process has it.
 shm_is_empty() {
     [[ ! -e /dev/shm ]] || [[ -z $(ls -A /dev/shm) && $(stat -f -c '%b == %f' /dev/shm) -eq 1 ]]
 }

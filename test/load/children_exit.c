@@ -6,7 +6,6 @@
 
 enum { CHILDREN = 4 };
 
-/* Segments are the files in /dev/shm that never had a name. */
 static int segment_mappings(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -15,7 +14,7 @@ static int segment_mappings(void)
 
     CHECK(maps != NULL);
     while (fgets(line, sizeof line, maps))
-        count += strstr(line, "/dev/shm/#") != NULL;
+        count += strstr(line, "/memfd:osc-ext") != NULL;
     fclose(maps);
     return count;
 }

@@ -20,6 +20,7 @@ says() {
 
 expect 0 "${mpirun[@]}" "$info"
 says 'ok +versions +ext [0-9.]+, Open MPI v[456].*, UCX 1\.'
+says 'ok +memory +windows can take [0-9]+ MiB'
 says 'UCX .* posix/memory'
 says 'A window works on all ranks'
 
@@ -38,9 +39,12 @@ says 'warning +CMA +refused \(Operation not permitted\)'
 says 'to fix it: .*ptrace_scope'
 says 'A window works on all ranks'
 
-expect 1 "${mpirun[@]}" "$refuse" fallocate "$info"
-says 'FAILED +/dev/shm .*No space left on device'
-says 'to fix it: .*osc_ext_shared_memory 0'
+expect 1 "${mpirun[@]}" "$refuse" memfd "$info"
+says 'FAILED +memory +cannot make a memory file: Operation not permitted'
+says 'to fix it: .*memfd_create'
+
+expect 0 "${mpirun[@]}" prlimit --fsize=$((64 << 20)) "$info"
+says 'warning +memory +.*ulimit -f.* 64 MiB'
 
 # shellcheck disable=SC2016 # each rank's shell expands these
 expect 1 "${mpirun[@]}" sh -c 'OMPI_MCA_osc_ext_shared_memory=$OMPI_COMM_WORLD_RANK exec "$0"' "$info"

@@ -1,4 +1,4 @@
-/* Uses a window of each flavour, lists in a file what it has mapped from /dev/shm, and dies by SIGKILL. With the
+/* Uses a window of each flavour, lists in a file what it has mapped shared, and dies by SIGKILL. With the
  * shared-memory BTL left out, none of that is Open MPI's own.
  * test: rows=two,four mca=btl=self,tcp mca=btl_tcp_if_include=lo */
 #include "fixture.h"
@@ -16,8 +16,8 @@ int main(int argc, char **argv)
     FILE *maps = fopen("/proc/self/maps", "r"), *list = fopen(argv[1], "a");
     CHECK(maps != NULL && list != NULL);
     while (fgets(line, sizeof(line), maps))
-        if (strstr(line, "/dev/shm/")) {
-            fputs(strstr(line, "/dev/shm/"), list);
+        if (strstr(line, " rw-s ")) {
+            fputs(strchr(line, '/'), list);
             fflush(list);
         }
     fclose(maps);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Nothing that a job had mapped from /dev/shm is still there after kill -9.
+# Nothing that a job had mapped as shared memory is still there after kill -9.
 set -euo pipefail
 read -ra mpirun <<< "${MPIRUN:?}"
 list=$(mktemp)
@@ -8,7 +8,7 @@ trap 'rm -f "$list"' EXIT
 # The status says nothing: it may come from a rank that noticed another's death just before its own.
 "${mpirun[@]}" "$1" "$list" || true
 grep -qx dying "$list" || { echo "the job ended before it was killed"; exit 1; }
-grep -q ^/dev/shm/ "$list" || { echo "the job mapped nothing from /dev/shm"; exit 1; }
+grep -q ^/memfd:osc-ext "$list" || { echo "the job mapped no segment"; exit 1; }
 while read -r segment; do
     [[ ! -e $segment ]] || { echo "left behind: $segment"; exit 1; }
-done < <(grep ^/dev/shm/ "$list")
+done < <(grep -E '^/(dev/shm/|memfd:)' "$list")

@@ -1,12 +1,19 @@
-/* Making, growing and mapping segments. */
+/* Making, growing and mapping segments.
+ *
+ * A range is reached through a "tile": a mapping of an aligned stretch of the file, which serves every range in it.
+ * Tiles are the first 16 MiB, the first 1 GiB, and then each 64 GiB, so a segment takes a few mappings however many
+ * windows it holds. They reach past the end of the file, which costs addresses only. Under `ulimit -v` addresses are
+ * scarce: tiles are then small, and a range that would fill much of one is mapped by itself. */
 #include "transport/shm/segment.h"
 
-#include "base/list.h"
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/system.h"
+#include "transport/shm/capacity.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,27 +21,41 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { IDLE_VIEWS = 16, HUGE_PAGE = 2 * 1024 * 1024 };
+#define LARGEST_TILE ((size_t)64 << 30)
 
-struct ext_view {
-    ext_list idle;
-    uint64_t key;
-    char *address;
-    size_t size;
-    unsigned users;
+enum {
+    SMALLEST_TILE = 64 << 10,
+    FIRST_TILE = 16 << 20, /* has small pages, so that a few small windows take little memory */
+    TILE_STEP = 64,
+    TILES_IN_LIMIT = 1024, /* under `ulimit -v` */
+    RANGES_IN_TILE = 8,    /* at least, in a tile of the largest size */
+    IDLE_TILES = 64        /* of the largest size, or as many bytes, stay mapped while nothing uses them */
 };
 
-_Static_assert(sizeof(ext_header) <= EXT_GRANULE, "the header takes the first granule");
+typedef struct {
+    uint64_t start;
+    size_t size;
+    size_t alignment; /* address and start are congruent modulo this */
+} stretch;
+
+struct ext_view {
+    ext_list in_segment, idle;
+    uint64_t key, users;
+    char *address;
+    size_t size, weight; /* the weight counts against the leeway while it is idle */
+    bool for_good;       /* the segment is one of the users */
+};
 
 struct ext_mappings {
-    uint64_t end_of_file; /* of the own segment */
-    /* Unused views stay mapped for a while, since owners reuse their large blocks. */
+    uint64_t length; /* of the own segment's file */
+    ext_capacity capacity;
+    uint64_t capacity_read; /* when, or 0 */
     ext_map views;
-    ext_list idle_views;
-    unsigned idle_view_count;
+    ext_list idle_views; /* the longest idle first */
+    size_t idle_weight;
+    size_t largest_tile, largest_granted; /* the first is also within `ulimit -v` */
 };
 
 void ext_segments_open(void)
@@ -42,60 +63,16 @@ void ext_segments_open(void)
     ext.segment = ext_zalloc(sizeof *ext.segment);
     ext.segment->card.fd = -1;
     ext.mappings = ext_zalloc(sizeof *ext.mappings);
+    ext.mappings->largest_tile = ext.mappings->largest_granted = LARGEST_TILE;
     ext_list_init(&ext.mappings->idle_views);
 }
 
 void ext_segments_close(void)
 {
     ext_segment_destroy();
+    ext_map_clear(&ext.mappings->views);
     free(ext.mappings);
     free(ext.segment);
-}
-
-static int map_file(int fd, uint64_t reference, size_t size, int flags, char **address)
-{
-    void *wanted = flags & MAP_FIXED ? *address : NULL;
-    void *mapped = mmap(wanted, size, PROT_READ | PROT_WRITE, MAP_SHARED | flags, fd, (off_t)(reference & ~EXT_LARGE));
-    if (mapped == MAP_FAILED)
-        return errno;
-    if (size >= HUGE_PAGE)
-        madvise(mapped, size, MADV_HUGEPAGE);
-    *address = mapped;
-    return 0;
-}
-
-/* Growing the file past this limit would end the process with SIGXFSZ. */
-static int check_file_size(uint64_t size)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur ? EFBIG : 0;
-}
-
-int ext_segment_create(void)
-{
-    ext_segment_card *card = &ext.segment->card;
-    char *address = NULL;
-
-    card->pid = getpid();
-    card->fd = ext_settings.shared_memory ? open("/dev/shm", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0)
-                                          : memfd_create("osc-ext", MFD_CLOEXEC);
-    int error = card->fd < 0 || fchmod(card->fd, 0600) < 0 ? errno : check_file_size(sizeof(ext_header));
-    if (!error)
-        error = ext_segment_commit(0, sizeof(ext_header));
-    if (!error && getrandom(&card->salt, sizeof card->salt, 0) < 0)
-        error = errno;
-    if (!error)
-        error = map_file(card->fd, 0, sizeof(ext_header), MAP_POPULATE, &address);
-    if (!address) {
-        ext_segment_destroy();
-        return error;
-    }
-    ext.mappings->end_of_file = EXT_GRANULE;
-    card->address = (uintptr_t)address;
-    ext.segment->header = (ext_header *)address;
-    ext.segment->header->salt = card->salt;
-    ext.segment->header->has_progress_thread = ext_settings.progress_thread;
-    return 0;
 }
 
 const char *ext_segment_advice(int error)
@@ -105,178 +82,126 @@ const char *ext_segment_advice(int error)
     case ENFILE:
         return "Close some files, or raise `ulimit -n`";
     case ENOMEM:
-        return "Check `ulimit -v`, the job's memory limit and vm.max_map_count";
+    case ENOSPC:
+        return "Check the host's memory, the job's memory limit, `ulimit -v` and vm.max_map_count";
     case EFBIG:
         return "Raise `ulimit -f`";
-    case ENOSPC:
-        return "Make room in /dev/shm, or run with --mca osc_ext_shared_memory 0";
+    case EOWNERDEAD:
+        return "That process has died or left MPI: look for the first failure in the job's output";
     default:
-        return "Ranks on a host need a writable /dev/shm and each other's /proc/PID/fd. Where they can't have these, "
-               "as in separate containers, run with --mca osc_ext_shared_memory 0";
+        return "Ranks on a host need memfd_create and each other's /proc/PID/fd. Where they can't have the latter, as "
+               "in separate containers, run with --mca osc_ext_shared_memory 0";
     }
 }
+
+static uint64_t limit_of(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+/* ---- Reaching a file ---- */
+
+/* The /proc of a process that is exiting refuses, like that of another user's; but it shows no memory any more. */
+static bool has_exited(pid_t pid)
+{
+    char path[32], first = 0;
+    (void)snprintf(path, sizeof path, "/proc/%d/statm", pid);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return kill(pid, 0) != 0 && errno == ESRCH;
+    const bool empty = read(fd, &first, 1) < 0 || first == '0';
+    close(fd);
+    return empty;
+}
+
+static int explain(const ext_segment_card *card, int error)
+{
+    if (!card->pid_space || card->pid_space != ext.segment->card.pid_space)
+        return error;
+    const bool closed = (error == ENOENT || error == ESRCH) && kill(card->pid, 0) == 0;
+    return closed || has_exited(card->pid) ? EOWNERDEAD : error;
+}
+
+/* Another process's file is opened for each mapping, so that peers cost no file descriptors. */
+static int open_file(const ext_segment *segment, int *fd)
+{
+    char path[64];
+    uint64_t salt = 0;
+
+    *fd = segment->card.fd;
+    if (segment == ext.segment)
+        return 0;
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
+    *fd = open(path, O_RDWR | O_CLOEXEC);
+    if (*fd < 0)
+        return explain(&segment->card, errno);
+    if (pread(*fd, &salt, sizeof salt, 0) == sizeof salt && salt == segment->card.salt)
+        return 0;
+    close(*fd); /* in another process namespace the path leads elsewhere */
+    return explain(&segment->card, ESRCH);
+}
+
+/* Takes addresses for MAP_FIXED. */
+static char *reserve(stretch wanted)
+{
+    char *room = mmap(NULL, wanted.size + wanted.alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return NULL;
+    const size_t before = (wanted.start - (uintptr_t)room) & (wanted.alignment - 1);
+    if (before)
+        munmap(room, before);
+    munmap(room + before + wanted.size, wanted.alignment - before);
+    return room + before;
+}
+
+static int map_file(const ext_segment *segment, stretch wanted, int flags, char **address)
+{
+    int fd, error = open_file(segment, &fd);
+    if (error)
+        return error;
+    char *place = wanted.alignment ? reserve(wanted) : NULL, *mapped = MAP_FAILED;
+    if (place || !wanted.alignment)
+        mapped = mmap(place, wanted.size, PROT_READ | PROT_WRITE, MAP_SHARED | flags | (place ? MAP_FIXED : 0), fd,
+                      (off_t)wanted.start);
+    if (mapped == MAP_FAILED) {
+        error = errno;
+        if (place)
+            munmap(place, wanted.size);
+    } else {
+        *address = mapped;
+    }
+    if (segment != ext.segment)
+        close(fd);
+    return error;
+}
+
+/* ---- Views ---- */
 
 static void unmap_view(ext_view *view)
 {
+    if (ext_listed(&view->idle))
+        ext.mappings->idle_weight -= view->weight;
     ext_list_remove(&view->idle);
-    ext.mappings->idle_view_count--;
+    ext_list_remove(&view->in_segment);
     ext_map_erase(&ext.mappings->views, view->key);
-    munmap(view->address, view->size);
+    if (view->users == view->for_good) /* else MPI is ending, and the application still has memory in it */
+        munmap(view->address, view->size);
     free(view);
 }
 
-void ext_segment_destroy(void)
+static void unmap_idle_views(size_t weight_left)
 {
-    EXT_LIST_FOREACH (node, &ext.mappings->idle_views)
+    EXT_LIST_FOREACH (node, &ext.mappings->idle_views) {
+        if (ext.mappings->idle_weight <= weight_left)
+            return;
         unmap_view(EXT_CONTAINER(node, ext_view, idle));
-    ext_map_clear(&ext.mappings->views);
-    ext_segment_close(ext.segment);
-    if (ext.segment->card.fd >= 0)
-        close(ext.segment->card.fd);
-    ext.segment->card.fd = -1;
-}
-
-int ext_segment_extend(size_t size, uint64_t *reference, char **address)
-{
-    *reference = ext_round_up(ext.mappings->end_of_file, size >= HUGE_PAGE ? HUGE_PAGE : EXT_GRANULE);
-    int error = check_file_size(*reference + size);
-    if (!error)
-        error = map_file(ext.segment->card.fd, *reference, size, 0, address);
-    if (!error)
-        ext.mappings->end_of_file = *reference + size;
-    return error;
-}
-
-int ext_segment_commit(uint64_t reference, size_t size)
-{
-    /* A signal undoes a whole call, so a large range is taken in steps that a profiler's timer lets finish. */
-    enum { STEP = 16 * 1024 * 1024 };
-    const int fd = ext.segment->card.fd;
-    struct statvfs space;
-
-    if (size > STEP && fstatvfs(fd, &space) == 0 && space.f_blocks && size / space.f_frsize > space.f_bavail)
-        return ENOSPC;
-    for (size_t done = 0; done < size;) {
-        const size_t step = ext_min(size - done, STEP);
-        if (fallocate(fd, 0, (off_t)((reference & ~EXT_LARGE) + done), (off_t)step) == 0)
-            done += step;
-        else if (errno != EINTR)
-            return errno;
     }
-    return 0;
 }
 
-void ext_segment_discard(uint64_t reference, char *address, size_t size)
+size_t ext_segments_leeway(void)
 {
-    munmap(address, size);
-    fallocate(ext.segment->card.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)(reference & ~EXT_LARGE),
-              (off_t)size);
-}
-
-bool ext_segment_has_plenty(size_t size)
-{
-    struct statvfs space;
-    return fstatvfs(ext.segment->card.fd, &space) == 0 && space.f_bavail > space.f_blocks / 2 + size / space.f_frsize;
-}
-
-/* The file is opened for each mapping, so that peers cost no file descriptors. */
-static int map_foreign(const ext_segment *segment, uint64_t reference, size_t size, int flags, char **address)
-{
-    char path[64];
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
-    const int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd < 0)
-        return errno;
-    uint64_t salt = 0; /* in another process namespace the path leads elsewhere */
-    const bool genuine = pread(fd, &salt, sizeof salt, 0) == sizeof salt && salt == segment->card.salt;
-    const int error = genuine ? map_file(fd, reference, size, flags, address) : ESRCH;
-    close(fd);
-    return error;
-}
-
-int ext_segment_open(ext_segment *segment)
-{
-    char *address = NULL;
-    const int error = map_foreign(segment, 0, sizeof(ext_header), MAP_POPULATE, &address);
-    segment->header = (ext_header *)address;
-    return error;
-}
-
-void ext_segment_close(ext_segment *segment)
-{
-    EXT_MAP_FOREACH (slot, &segment->granules)
-        munmap((void *)(uintptr_t)slot->value, EXT_GRANULE);
-    ext_map_clear(&segment->granules);
-    if (segment->header)
-        munmap(segment->header, sizeof(ext_header));
-    segment->header = NULL;
-}
-
-/* Takes an aligned range of addresses, for MAP_FIXED. */
-static int reserve(size_t size, size_t alignment, char **address)
-{
-    size = ext_round_up(size, (size_t)getpagesize());
-    char *room = mmap(NULL, size + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (room == MAP_FAILED)
-        return errno;
-    *address = (char *)ext_round_up((uintptr_t)room, alignment);
-    if (*address != room)
-        munmap(room, (size_t)(*address - room));
-    munmap(*address + size, alignment - (size_t)(*address - room));
-    return 0;
-}
-
-static char *must_map(const ext_segment *segment, uint64_t reference, size_t size, size_t alignment)
-{
-    char *address = NULL;
-    int error = alignment > (size_t)getpagesize() ? reserve(size, alignment, &address) : 0;
-    if (!error)
-        error = map_foreign(segment, reference, size, address ? MAP_FIXED : 0, &address);
-    if (error)
-        ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
-                  strerror(error), ext_segment_advice(error));
-    return address;
-}
-
-static void *map_small(ext_segment *segment, uint64_t reference)
-{
-    const uint64_t start = reference - reference % EXT_GRANULE;
-    char *granule = ext_map_pointer(&segment->granules, start);
-    if (!granule) {
-        granule = must_map(segment, start, EXT_GRANULE, 1);
-        ext_map_set(&segment->granules, start, (uintptr_t)granule);
-    }
-    return granule + reference % EXT_GRANULE;
-}
-
-void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
-{
-    return ext_segment_map_aligned(segment, reference, size, 1, view);
-}
-
-void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view)
-{
-    if (!(reference & EXT_LARGE)) {
-        ext_view_release(view);
-        return map_small(segment, reference);
-    }
-    const size_t skew = reference % (size_t)getpagesize();
-    const uint64_t key = ext_mix(ext_mix(ext_mix(segment->card.salt + reference) + size) + alignment) | 1;
-    ext_view *found = ext_map_pointer(&ext.mappings->views, key);
-    if (!found) {
-        found = ext_zalloc(sizeof *found);
-        found->key = key;
-        found->size = skew + size;
-        found->address = must_map(segment, reference - skew, found->size, alignment);
-        ext_map_set(&ext.mappings->views, key, (uintptr_t)found);
-    } else if (!found->users) {
-        ext_list_remove(&found->idle);
-        ext.mappings->idle_view_count--;
-    }
-    found->users++;
-    ext_view_release(view);
-    *view = found;
-    return found->address + skew;
+    return IDLE_TILES * ext.mappings->largest_tile;
 }
 
 void ext_view_release(ext_view **view)
@@ -285,7 +210,309 @@ void ext_view_release(ext_view **view)
     *view = NULL;
     if (!released || --released->users)
         return;
+    if (released->weight > ext_segments_leeway()) {
+        unmap_view(released);
+        return;
+    }
     ext_list_add(&ext.mappings->idle_views, &released->idle);
-    if (++ext.mappings->idle_view_count > IDLE_VIEWS)
-        unmap_view(EXT_CONTAINER(ext.mappings->idle_views.next, ext_view, idle));
+    ext.mappings->idle_weight += released->weight;
+    unmap_idle_views(ext_segments_leeway());
+}
+
+static stretch with_alignment(uint64_t start, size_t size, size_t alignment)
+{
+    const bool aligns = alignment > (size_t)getpagesize() || size >= EXT_HUGE_PAGE;
+    return (stretch){start, size, aligns ? ext_max(alignment, EXT_HUGE_PAGE) : 0};
+}
+
+static stretch pages_round(stretch range)
+{
+    const size_t page = (size_t)getpagesize(), skew = range.start % page;
+    return with_alignment(range.start - skew, ext_round_up(skew + range.size, page), range.alignment);
+}
+
+static stretch tile_round(stretch range)
+{
+    const size_t largest = ext.mappings->largest_tile;
+    const uint64_t end = range.start + range.size;
+    size_t size = FIRST_TILE;
+
+    while (size < largest && (size < end || (size == FIRST_TILE && range.size >= EXT_HUGE_PAGE)))
+        size *= TILE_STEP;
+    size = ext_min(size, largest);
+    const uint64_t start = range.start & ~(uint64_t)(size - 1);
+    if (end > start + size || range.size > largest / RANGES_IN_TILE)
+        return pages_round(range);
+    return with_alignment(start, size, range.alignment);
+}
+
+static uint64_t key_of(const ext_segment *segment, stretch mapped)
+{
+    return ext_mix(ext_mix(segment->card.salt + mapped.start) + mapped.size + mapped.alignment / EXT_HUGE_PAGE) | 1;
+}
+
+static int find_or_map(ext_segment *segment, stretch wanted, bool huge, ext_view **view)
+{
+    struct ext_mappings *mappings = ext.mappings;
+    const uint64_t key = key_of(segment, wanted);
+    char *address = NULL;
+
+    *view = ext_map_pointer(&mappings->views, key);
+    if (*view)
+        return 0;
+    const int error = map_file(segment, wanted, 0, &address);
+    if (error)
+        return error;
+    if (huge || wanted.size > FIRST_TILE)
+        madvise(address, wanted.size, MADV_HUGEPAGE);
+    if (segment != ext.segment)
+        madvise(address, wanted.size, MADV_DONTDUMP);
+    *view = ext_alloc(sizeof **view);
+    **view = (ext_view){.key = key,
+                        .address = address,
+                        .size = wanted.size,
+                        .weight = ext_max(wanted.size, ext_min(mappings->largest_tile, FIRST_TILE) / RANGES_IN_TILE)};
+    ext_list_add(&segment->views, &(*view)->in_segment);
+    ext_map_set(&mappings->views, key, (uintptr_t)*view);
+    return 0;
+}
+
+EXT_OUT_OF_LINE static int add_view(ext_segment *segment, stretch range, stretch *mapped, ext_view **view)
+{
+    struct ext_mappings *mappings = ext.mappings;
+    const uint64_t share = ext_max(limit_of(RLIMIT_AS) / TILES_IN_LIMIT, SMALLEST_TILE);
+    const bool huge = range.size >= EXT_HUGE_PAGE;
+
+    mappings->largest_tile = ext_min(mappings->largest_granted, (size_t)1 << (63 - __builtin_clzll(share)));
+    const stretch tile = *mapped = tile_round(range);
+    int error = find_or_map(segment, tile, huge, view);
+    if (error != ENOMEM && error != EINVAL) /* Valgrind refuses with the latter */
+        return error;
+    unmap_idle_views(0);
+    *mapped = pages_round(range);
+    error = find_or_map(segment, *mapped, huge, view);
+    if (!error && mapped->size < tile.size)
+        mappings->largest_tile = mappings->largest_granted = ext_max(tile.size / RANGES_IN_TILE, SMALLEST_TILE);
+    return error;
+}
+
+static int map_range(ext_segment *segment, stretch range, ext_view **view, char **address)
+{
+    stretch mapped = tile_round(range);
+    ext_view *found = ext_map_pointer(&ext.mappings->views, key_of(segment, mapped));
+
+    const int error = found ? 0 : add_view(segment, range, &mapped, &found);
+    if (error)
+        return error;
+    if (ext_listed(&found->idle))
+        ext.mappings->idle_weight -= found->weight;
+    ext_list_remove(&found->idle);
+    found->users++;
+    ext_view_release(view);
+    *view = found;
+    *address = found->address + (range.start - mapped.start);
+    return 0;
+}
+
+/* ---- This process's segment ---- */
+
+static int map_header(ext_segment *segment)
+{
+    char *address = NULL;
+    const int error = map_file(segment, (stretch){.size = sizeof(ext_header)}, MAP_POPULATE, &address);
+    segment->header = (ext_header *)address;
+    ext_list_init(&segment->views);
+    return error;
+}
+
+/* Growing the file past `ulimit -f` would end the process with SIGXFSZ. */
+static int lengthen(uint64_t length)
+{
+    const uint64_t limit = limit_of(RLIMIT_FSIZE);
+    if (length > limit)
+        return EFBIG;
+    if (length <= ext.mappings->length)
+        return 0;
+    length = ext_min(ext_round_up(length, EXT_HUGE_PAGE), limit);
+    if (ftruncate(ext.segment->card.fd, (off_t)length) != 0)
+        return errno;
+    ext.mappings->length = length;
+    return 0;
+}
+
+/* A signal undoes a whole call, so a large range is taken in steps that a profiler's timer lets finish. */
+static int commit(uint64_t reference, size_t size)
+{
+    enum { STEP = 16 << 20 };
+    for (size_t done = 0; done < size;) {
+        const size_t step = ext_min(size - done, STEP);
+        if (fallocate(ext.segment->card.fd, 0, (off_t)(reference + done), (off_t)step) == 0)
+            done += step;
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+int ext_segment_create(void)
+{
+    ext_segment_card *card = &ext.segment->card;
+    struct stat space;
+
+    card->pid = getpid();
+    card->pid_space = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+    card->fd = memfd_create("osc-ext", MFD_CLOEXEC);
+    int error = card->fd < 0 || fchmod(card->fd, 0600) < 0 ? errno : lengthen(sizeof(ext_header));
+    if (!error)
+        error = commit(0, sizeof(ext_header));
+    if (!error && getrandom(&card->salt, sizeof card->salt, 0) < 0)
+        error = errno;
+    if (!error)
+        error = map_header(ext.segment);
+    if (!ext.segment->header) {
+        ext_segment_destroy();
+        return error;
+    }
+    card->address = (uintptr_t)ext.segment->header;
+    ext.segment->header->salt = card->salt;
+    ext.segment->header->has_progress_thread = ext_settings.progress_thread;
+    return 0;
+}
+
+void ext_segment_destroy(void)
+{
+    ext_segment_close(ext.segment);
+    if (ext.segment->card.fd >= 0)
+        close(ext.segment->card.fd);
+    ext.segment->card.fd = -1;
+    ext.mappings->length = 0;
+}
+
+/* Reading it takes several files, and it seldom changes. */
+static ext_capacity capacity(void)
+{
+    enum { LIFE_NS = 1000000000 };
+    struct ext_mappings *mappings = ext.mappings;
+    const uint64_t now = ext_now_ns();
+
+    if (!mappings->capacity_read || now - mappings->capacity_read > LIFE_NS) {
+        mappings->capacity = ext_capacity_read();
+        mappings->capacity_read = now;
+    }
+    return mappings->capacity;
+}
+
+int ext_segment_check_size(size_t size)
+{
+    return size >= EXT_HUGE_PAGE && size > capacity().bytes ? ENOMEM : 0;
+}
+
+int ext_segment_provide(uint64_t reference, size_t size)
+{
+    int error = lengthen(reference + size);
+    if (error)
+        return error;
+    ext_segment_discard(ext.segment, reference,
+                        size); /* a peer's late access to an earlier block may have left a page */
+    /* Strict accounting answers a page fault beyond its limit with SIGBUS. */
+    if (size >= EXT_HUGE_PAGE && capacity().strict && (error = commit(reference, size)))
+        ext_segment_discard(ext.segment, reference, size);
+    return error;
+}
+
+int ext_segment_map_own(uint64_t reference, size_t size, size_t alignment, ext_view **view, char **address)
+{
+    return map_range(ext.segment, (stretch){reference, size, alignment}, view, address);
+}
+
+/* ---- Other processes' segments ---- */
+
+int ext_segment_open(ext_segment *segment)
+{
+    return map_header(segment);
+}
+
+void ext_segment_close(ext_segment *segment)
+{
+    if (!segment->header)
+        return;
+    EXT_LIST_FOREACH (node, &segment->views)
+        unmap_view(EXT_CONTAINER(node, ext_view, in_segment));
+    munmap(segment->header, sizeof(ext_header));
+    segment->header = NULL;
+    segment->front_size = 0;
+}
+
+void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view)
+{
+    char *address = NULL;
+    const int error = map_range(segment, (stretch){reference, size, alignment}, view, &address);
+    if (error)
+        ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
+                  strerror(error), ext_segment_advice(error));
+    return address;
+}
+
+void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
+{
+    if (reference + size > segment->front_size || size >= EXT_HUGE_PAGE)
+        return ext_segment_map_aligned(segment, reference, size, 1, view);
+    ext_view_release(view);
+    return segment->front + reference;
+}
+
+EXT_OUT_OF_LINE static void *keep_mapped(ext_segment *segment, uint64_t reference, size_t size)
+{
+    ext_view *view = NULL;
+    char *address = ext_segment_map_aligned(segment, reference, size, 1, &view);
+
+    view->users -= view->for_good;
+    view->for_good = true;
+    if (address == view->address + reference) {
+        segment->front = view->address;
+        segment->front_size = view->size;
+    }
+    return address;
+}
+
+void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t size)
+{
+    return EXT_LIKELY(reference + size <= segment->front_size) ? segment->front + reference
+                                                               : keep_mapped(segment, reference, size);
+}
+
+/* ---- Pages ---- */
+
+void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size)
+{
+    int fd;
+    if (open_file(segment, &fd) != 0)
+        return;
+    fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)reference, (off_t)size);
+    if (segment != ext.segment)
+        close(fd);
+}
+
+size_t ext_pages_in_a_row(char *address, size_t most)
+{
+    const size_t page = (size_t)getpagesize();
+    unsigned char present[256];
+    size_t found = 0;
+
+    while (found < most) {
+        const size_t count = ext_min(sizeof present, (most - found) / page);
+        if (mincore(address + found, count * page, present) != 0)
+            return found;
+        for (size_t i = 0; i < count; i++, found += page)
+            if (!(present[i] & 1))
+                return found;
+    }
+    return found;
+}
+
+/* Open MPI and UCX both intercept this call. */
+void ext_pages_unregister(void *address, size_t size)
+{
+    const size_t skew = (uintptr_t)address % (size_t)getpagesize();
+    madvise((char *)address - skew, skew + size, MADV_DONTNEED);
 }

@@ -1,25 +1,18 @@
-/* Each process has one segment: a file without a name, which the others on its host open through /proc. So nothing
- * outlives the job, and only the owner's user can get at it. The file starts with an ext_header, and grows by chunks.
- * A "reference" is an offset in it. Offsets are never reused, so a stale mapping shows no other window's memory. */
+/* Each process has one segment: a memory file without a name, which the others on its host open through /proc. So
+ * nothing outlives the job, only the owner's user can get at it, and no file system bounds it. The file starts with an
+ * ext_header. It is sparse: a page comes when it is first touched. A "reference" is an offset in it. */
 #ifndef EXT_TRANSPORT_SHM_SEGMENT_H
 #define EXT_TRANSPORT_SHM_SEGMENT_H
 
 #include "base/context.h"
+#include "base/list.h"
 #include "base/map.h"
 #include "base/spin.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum {
-    EXT_RING_SIZE = 256 * 1024,
-    EXT_MAILBOX_SIZE = 60 * 1024,
-    EXT_MAILBOXES = 2,
-    EXT_GRANULE = 1024 * 1024 /* the size and alignment of the chunks that hold small blocks */
-};
-
-/* Set in references to chunks that hold one large block. */
-#define EXT_LARGE ((uint64_t)1 << 63)
+enum { EXT_RING_SIZE = 256 * 1024, EXT_MAILBOX_SIZE = 60 * 1024, EXT_MAILBOXES = 2, EXT_HUGE_PAGE = 2 * 1024 * 1024 };
 
 /* Twice a cache line, because processors fetch lines in pairs. */
 #define EXT_APART _Alignas(128)
@@ -46,6 +39,7 @@ typedef struct {
     EXT_APART struct {
         ext_spin lock;
         uint64_t slots, capacity;
+        atomic_uint offers; /* of pages that others may discard */
         atomic_bool closed; /* set under the lock: the owner is ending, and no more of its segment can be mapped */
     } directory;
     ext_ring ring;
@@ -54,7 +48,8 @@ typedef struct {
 
 /* How to find a segment. */
 typedef struct {
-    int32_t pid, fd; /* fd is -1 if the process has none */
+    int32_t pid, fd;    /* fd is -1 if the process has none */
+    uint64_t pid_space; /* the namespace in which `pid` holds, or 0 if that is not known */
     uint64_t salt;
     uint64_t address; /* of the header in its owner */
 } ext_segment_card;
@@ -62,38 +57,61 @@ typedef struct {
 typedef struct ext_segment {
     ext_header *header; /* NULL until opened */
     ext_segment_card card;
-    ext_map granules; /* another process's, as mapped here */
+    char *front; /* the first `front_size` bytes, if they are mapped for good */
+    size_t front_size;
+    ext_list views;
 } ext_segment;
+
+/* Keeps a range of a segment mapped. Many ranges share one mapping. */
+typedef struct ext_view ext_view;
 
 void ext_segments_open(void);
 void ext_segments_close(void);
 
-/* This process's own, which is ext.segment. Functions that return int return 0 or an errno. */
-int ext_segment_create(void);
-void ext_segment_destroy(void);
-/* What the user can do about such an errno. */
+/* Functions that return int return 0 or an errno. This says what the user can do about one. */
 const char *ext_segment_advice(int error);
 
-/* Maps a new chunk, with no memory behind it yet. */
-int ext_segment_extend(size_t size, uint64_t *reference, char **address);
-/* Puts memory behind a range, so that a full file system is an error now and not a SIGBUS later. */
-int ext_segment_commit(uint64_t reference, size_t size);
-void ext_segment_discard(uint64_t reference, char *address, size_t size);
-/* Whether half of the file system would still be free after `size` more. */
-bool ext_segment_has_plenty(size_t size);
+/* ---- This process's own segment, which is ext.segment. Ranges are whole pages. ---- */
 
-/* Another process's. */
+int ext_segment_create(void);
+void ext_segment_destroy(void);
+
+/* Refuses a size that the memory of the host or the job can never hold. */
+int ext_segment_check_size(size_t size);
+/* Makes a range part of the file. It reads as zeros. */
+int ext_segment_provide(uint64_t reference, size_t size);
+/* The address is as well aligned as the reference, up to `alignment`. */
+int ext_segment_map_own(uint64_t reference, size_t size, size_t alignment, ext_view **view, char **address);
+
+/* ---- Another process's ---- */
+
+/* Gives EOWNERDEAD if that process has died or left MPI. */
 int ext_segment_open(ext_segment *segment);
 void ext_segment_close(ext_segment *segment);
 
-/* Keeps a large block of another process mapped. */
-typedef struct ext_view ext_view;
-
-/* The address here of a range of another process's segment. `*view` is released, and replaced by what must be
- * released in turn when the address is no longer used. */
+/* The address here of a range. `*view` is released, and replaced by what must be released in turn when the address is
+ * no longer used. These end the job if the range can't be mapped. */
 void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view);
 /* The same for a block that its owner has aligned. */
 void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view);
+/* The same for a small block, which stays mapped until the segment is closed. */
+void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t size);
+
+/* ---- Any segment ---- */
+
+/* Gives a range's pages back to the system. */
+void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size);
+
 void ext_view_release(ext_view **view);
+
+/* How many bytes of address space may be held without need. */
+size_t ext_segments_leeway(void);
+
+/* How many bytes from `address` on have pages, up to the first that has none. */
+size_t ext_pages_in_a_row(char *address, size_t most);
+
+/* Must be called when the application is done with a range whose pages may be discarded. MPI's transports cache their
+ * registrations of memory by address, and can't see a discard. The contents stay. */
+void ext_pages_unregister(void *address, size_t size);
 
 #endif
