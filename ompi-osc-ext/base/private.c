@@ -1,4 +1,4 @@
-/* The reaches into Open MPI's private structures, each beside its trial.  */
+/* The reaches into Open MPI's private structures, each beside its trial. */
 #include "base/private.h"
 
 #include "base/report.h"
@@ -341,7 +341,6 @@ void ext_handle_give_back(ompi_win_t *handle)
 
 static const char in_effect[] = "in effect";
 
-// NOLINTNEXTLINE(readability-non-const-parameter): Open MPI fixes the signature
 static ext_info_char *overrule(opal_infosubscriber_t *object, ext_info_char *key, ext_info_char *text)
 {
     (void)object, (void)key, (void)text;
@@ -376,20 +375,21 @@ static bool try_shared_info(void)
         return false;
     ompi_win_t *handle = new_trial_handle();
     const opal_hash_table_t *table = &handle->super.s_subscriber_table;
-    opal_info_t *info = OBJ_NEW(opal_info_t), *given = OBJ_NEW(opal_info_t);
+    opal_info_t *info = OBJ_NEW(opal_info_t), given;
 
+    OBJ_CONSTRUCT(&given, opal_info_t);
     ext_lender_start(&lender, overrule);
     bool holds = subscriptions(&lender, alias) != NULL;
     for (size_t i = 0; i < EXT_LENGTH(keys); i++) {
         ext_lender_add_key(&lender, keys[i]);
         opal_info_set(info, keys[i], "old");
-        opal_info_set(given, keys[i], "given");
+        opal_info_set(&given, keys[i], "given");
     }
-    opal_info_set(given, "unknown", "given");
+    opal_info_set(&given, "unknown", "given");
     ext_siding_open(&siding, info);
     ext_handle_set_info(handle, info);
     ext_handle_borrow(handle, &lender);
-    holds = holds && opal_infosubscribe_change_info(&handle->super, given) == OPAL_SUCCESS &&
+    holds = holds && opal_infosubscribe_change_info(&handle->super, &given) == OPAL_SUCCESS &&
             handle->super.s_info == info && table->ht_table == lender.s_subscriber_table.ht_table &&
             table->ht_size == lender.s_subscriber_table.ht_size && reports_overruled(handle, EXT_LENGTH(keys));
     ext_handle_give_back(handle);
@@ -397,7 +397,7 @@ static bool try_shared_info(void)
     ext_lender_stop(&lender);
     OBJ_RELEASE(handle);
     OBJ_RELEASE(info);
-    OBJ_RELEASE(given);
+    OBJ_DESTRUCT(&given);
     return holds;
 }
 

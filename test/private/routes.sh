@@ -13,7 +13,8 @@ launch() {
     for reach in "${reaches[@]}"; do
         route="Open MPI's private structures"
         [[ ! $reach =~ ^$2$ ]] || route="the plain route"
-        grep -Fq "osc ext: $reach: by $route" <<< "$output" || { echo "$output" && echo "$reach: not by $route" && exit 1; }
+        grep -Fq "osc ext: $reach: by $route" <<< "$output" ||
+            { echo "$output" && echo "$reach: not by $route" && exit 1; }
     done
 }
 
