@@ -125,6 +125,7 @@ static void draw_setup(struct setup *setup)
     setup->cma = !one_in(&chance, 3);
     setup->shared_memory = !one_in(&chance, 8);
     setup->eager_exchange = one_in(&chance, 6);
+    setup->progress_thread = one_in(&chance, 8);
     setup->ucx_rma = one_in(&chance, 2) ? EXT_UCX_RMA_AUTO : between(&chance, EXT_UCX_RMA_ALWAYS, EXT_UCX_RMA_NEVER);
     setup->latency = some_time(MICROSECOND, 500 * MICROSECOND);
     setup->contact_delay = some_time(MICROSECOND, 3 * MILLISECOND);
@@ -140,7 +141,7 @@ static void apply_setup(const struct setup *setup)
     ext_settings.cma = setup->cma;
     ext_settings.shared_memory = setup->shared_memory;
     ext_settings.ucx_rma = setup->ucx_rma;
-    ext_settings.progress_thread = false;
+    ext_settings.progress_thread = setup->progress_thread;
     ext_hints_reset_defaults();
     ext_default_hints.of[EXT_HINT_EAGER] = setup->eager_exchange;
 }

@@ -43,9 +43,9 @@ void report_setup(void)
     printf("  %d ranks on hosts", setup->ranks);
     for (int rank = 0; rank < setup->ranks && rank < MOST_RANKS_SHOWN; rank++)
         printf(" %d", host_of(setup, rank));
-    printf("; shared_memory=%d cma=%d ucx_rma=%s exchange=%s; %s RDMA%s\n", setup->shared_memory, setup->cma,
-           ucx_rma[setup->ucx_rma], setup->eager_exchange ? "eager" : "lazy", setup->rdma ? "with" : "without",
-           setup->thread_multiple ? "; MPI_THREAD_MULTIPLE" : "");
+    printf("; shared_memory=%d cma=%d ucx_rma=%s exchange=%s progress_thread=%d; %s RDMA%s\n", setup->shared_memory,
+           setup->cma, ucx_rma[setup->ucx_rma], setup->eager_exchange ? "eager" : "lazy", setup->progress_thread,
+           setup->rdma ? "with" : "without", setup->thread_multiple ? "; MPI_THREAD_MULTIPLE" : "");
 }
 
 static void show_thread(const struct thread *thread)
@@ -59,7 +59,7 @@ static void show_thread(const struct thread *thread)
     else if (thread->file)
         printf("outside MPI (after %s:%d)\n", basename(thread->file), thread->line);
     else
-        puts("has made no call");
+        puts(thread == thread->rank->threads ? "has not begun" : "has made no call");
     if (thread->step && !thread->ended) {
         fputs("    ", stdout);
         print_step(stdout, program, thread->step);

@@ -197,20 +197,25 @@ void pause_for(uint64_t delay)
     run_next();
 }
 
+void pause_until(uint64_t time)
+{
+    current->nudgeable = true;
+    pause_for(time - now);
+    current->nudgeable = false;
+}
+
 void pause_polling(void)
 {
     const uint64_t most = SHORTEST_POLL + now - current->idle_since;
 
-    current->polling = true;
-    pause_for(SHORTEST_POLL / 4 + random_bits(&chance) % (most < LONGEST_POLL ? most : LONGEST_POLL));
-    current->polling = false;
+    pause_until(now + SHORTEST_POLL / 4 + random_bits(&chance) % (most < LONGEST_POLL ? most : LONGEST_POLL));
 }
 
 void nudge(const struct rank *rank)
 {
     for (struct thread *thread = rank->threads; thread; thread = thread->sibling) {
         thread->idle_since = now;
-        if (thread->polling && thread->turn.place && thread->turn.time > now + SHORTEST_POLL)
+        if (thread->nudgeable && thread->turn.place && thread->turn.time > now + SHORTEST_POLL)
             event_after(&thread->turn, 1 + random_bits(&chance) % SHORTEST_POLL);
     }
 }

@@ -27,7 +27,7 @@ struct thread {
     void (*body)(void *argument);
     void *argument;
     uint64_t idle_since; /* when it last got anywhere */
-    bool polling, ended;
+    bool nudgeable, ended;
 
     /* For reports. */
     const char *call, *file; /* `call` is NULL outside MPI; `file` and `line` are then those of the last call */
@@ -62,7 +62,10 @@ void thread_join(const struct thread *thread);
 void pause_for(uint64_t delay);
 void pause_polling(void);
 
-/* Has the rank's polling threads look again soon. Only speed depends on it. */
+/* Ends at `time` or, before that, at a nudge. */
+void pause_until(uint64_t time);
+
+/* Has the rank's polling and sleeping threads look again soon. */
 void nudge(const struct rank *rank);
 
 #endif

@@ -1,11 +1,16 @@
 /* Stands in for base/system.c, and for the calls of the C library in which threads wait or processes differ. */
 #include "base/system.h"
 
+#include <linux/futex.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 
+#include "arena.h"
 #include "fakes.h"
+#include "model/report.h"
 
 uint64_t ext_now_ns(void)
 {
@@ -25,6 +30,52 @@ void ext_yield(void)
 void ext_relax(void)
 {
     pause_polling();
+}
+
+/* ---- The component's own threads ---- */
+
+struct start {
+    void *(*function)(void *argument);
+    void *argument;
+};
+
+static void run_thread(void *argument)
+{
+    const struct start *start = argument;
+    start->function(start->argument);
+}
+
+int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
+{
+    struct start *start = scratch_copy(&(struct start){function, argument}, sizeof *start);
+
+    (void)attributes;
+    *id = (pthread_t)thread_start(self, run_thread, start, some_time(MICROSECOND, MILLISECOND));
+    return 0;
+}
+
+int __wrap_pthread_join(pthread_t id, void **result)
+{
+    (void)result;
+    thread_join((struct thread *)id);
+    return 0;
+}
+
+/* Only the futex of a ring is known here. */
+long __wrap_syscall(long number, atomic_uint *word, int operation, unsigned value, const struct timespec *limit)
+{
+    if (number != SYS_futex)
+        fail("system call %ld is not simulated", number);
+    if (operation == FUTEX_WAIT) {
+        const uint64_t end = now + (uint64_t)limit->tv_sec * SECOND + (uint64_t)limit->tv_nsec;
+        while (*word == value && now < end)
+            pause_until(end);
+        return 0;
+    }
+    for (int rank = 0; rank < job.setup.ranks; rank++)
+        if (job.ranks[rank].host == self->host)
+            nudge(&job.ranks[rank]);
+    return 0;
 }
 
 /* The holder may be a coroutine that is paused. */

@@ -1,6 +1,7 @@
 /* Stands in for transport/ucx/, and promises no more than UCX does. Messages, puts, gets and atomics overtake each
  * other. A buffer is read or written at any time until its completion. Nothing leaves on a new endpoint until it is
  * connected and the sender has polled again. Without RDMA, a put, get or atomic needs a poll of the target too. */
+#include <poll.h>
 #include <string.h>
 
 #include "arena.h"
@@ -33,6 +34,7 @@ struct adapter {
     struct line due; /* at the next poll */
     struct traffic traffic;
     int connections;
+    bool woken;
 };
 
 struct ucp_ep {
@@ -189,12 +191,25 @@ int connections_so_far(void)
 
 int ext_ucx_arm(void)
 {
-    fail("the progress thread is not simulated");
+    return self->ucx->due.first ? -1 : 0;
 }
 
 void ext_ucx_wake(void)
 {
-    fail("the progress thread is not simulated");
+    self->ucx->woken = true;
+    nudge(self);
+}
+
+/* On the descriptor of ext_ucx_arm. */
+int __wrap_poll(struct pollfd *descriptors, nfds_t count, int milliseconds)
+{
+    const uint64_t end = now + milliseconds * MILLISECOND;
+
+    (void)descriptors, (void)count;
+    while (!self->ucx->due.first && !self->ucx->woken && now < end)
+        pause_until(end);
+    self->ucx->woken = false;
+    return now < end;
 }
 
 /* ---- Messages ---- */
