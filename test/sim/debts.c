@@ -28,7 +28,7 @@ static const char *name_of(unsigned type)
 static bool is_owed(const ext_record *head, const void *body)
 {
     if (head->type == EXT_ACCESS)
-        return ((const ext_access_body *)body)->counter >= 0;
+        return body && ((const ext_access_body *)body)->counter >= 0;
     return head->type != EXT_LOCK && head->type != EXT_ASK;
 }
 

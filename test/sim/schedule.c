@@ -36,7 +36,7 @@ struct thread *current;
 
 static struct timed_event **queue;
 static size_t queued, room;
-static uint64_t tickets;
+static uint64_t tickets, threads_started;
 static int live_threads;
 static struct coroutine outside = {.started = true}, *running = &outside, *spares;
 
@@ -175,7 +175,8 @@ struct thread *thread_start(struct rank *rank, void (*body)(void *argument), voi
 
     if (!spares)
         add_spare();
-    *thread = (struct thread){.rank = rank, .coroutine = spares, .body = body, .argument = argument};
+    *thread =
+        (struct thread){.id = ++threads_started, .rank = rank, .coroutine = spares, .body = body, .argument = argument};
     spares = spares->next_spare;
     while (*end)
         end = &(*end)->sibling;
@@ -223,7 +224,7 @@ void nudge(const struct rank *rank)
 void schedule_reset(uint64_t seed)
 {
     chance = (struct random){mix(~seed)};
-    now = tickets = queued = 0;
+    now = tickets = threads_started = queued = 0;
 }
 
 void schedule_run(void)

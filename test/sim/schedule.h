@@ -21,6 +21,7 @@ struct timed_event {
 
 struct thread {
     struct timed_event turn;
+    uint64_t id;
     struct thread *sibling; /* the rank's next */
     struct rank *rank;
     struct coroutine *coroutine;

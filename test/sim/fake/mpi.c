@@ -88,13 +88,14 @@ static uint64_t contexts_taken(void)
 void worlds_create(void)
 {
     const int ranks = job.setup.ranks;
+    const opal_jobid_t number = between(&chance, 1, INT16_MAX); /* the order of windows' ids depends on it */
     struct collective **first_collective = scratch(sizeof *first_collective);
     ompi_proc_t ***view_of_host = scratch(job.setup.hosts * sizeof *view_of_host);
 
     for (int rank = 0; rank < ranks; rank++) {
         struct member *member = job.ranks[rank].member = scratch(sizeof *member);
         member->near = *ompi_proc_local();
-        member->near.super.proc_name.vpid = (opal_vpid_t)rank;
+        member->near.super.proc_name = (opal_process_name_t){.jobid = number, .vpid = (opal_vpid_t)rank};
         member->far = member->near;
         member->far.super.proc_flags = OPAL_PROC_NON_LOCAL;
         member->next_collective = first_collective;

@@ -19,7 +19,7 @@ uint64_t ext_now_ns(void)
 
 uint64_t ext_thread_id(void)
 {
-    return (uintptr_t)current;
+    return current->id;
 }
 
 void ext_yield(void)
