@@ -35,6 +35,7 @@ static char *own_host_name;
 ONCE(ext_run_begin)
 ONCE(ext_elements_start)
 ONCE(ext_layouts_start)
+ONCE(ext_private_try)
 ONCE(ext_info_start)
 
 void __wrap_ext_info_stop(void)

@@ -349,6 +349,37 @@ static void first_fence(int rank, MPI_Comm world)
     MPI_Win_free(&win);
 }
 
+/* ---- Windows that end early ---- */
+
+/* Windows that are freed without a barrier, on communicators that are freed too, whose context ids then come again. */
+static void short_lives(int rank, MPI_Comm world)
+{
+    enum { COMMUNICATORS = 24 };
+    MPI_Group left = group_of(world, (rank + 3) % 4), right = group_of(world, (rank + 1) % 4);
+
+    for (long round = 1; round <= COMMUNICATORS; round++) {
+        MPI_Comm comm = MPI_COMM_NULL;
+        MPI_Win win;
+        MPI_Comm_split(world, 0, rank, &comm);
+        const long *words = open_window(comm, "no_locks", "true", &win);
+        if (round % 2)
+            MPI_Comm_free(&comm);
+        if (round % 3) {
+            MPI_Win_post(left, 0, win);
+            MPI_Win_start(right, 0, win);
+            MPI_Put(&round, 1, MPI_LONG, (rank + 1) % 4, 0, 1, MPI_LONG, win);
+            MPI_Win_complete(win);
+            MPI_Win_wait(win);
+            expect_number("word", words[0], round);
+        }
+        MPI_Win_free(&win);
+        if (comm != MPI_COMM_NULL)
+            MPI_Comm_free(&comm);
+    }
+    MPI_Group_free(&left);
+    MPI_Group_free(&right);
+}
+
 /* ---- Errors ---- */
 
 static void three_with_atomics(struct setup *setup, uint64_t seed)
@@ -447,6 +478,7 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"eager-lock-all", two_ranks, eager_lock_all},
                                    {"first-post", two_ranks, first_post},
                                    {"first-fence", four_ranks, first_fence},
+                                   {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},
                                    {"rebind-under-lock", two_that_rebind, rebind_under_lock},

@@ -1,4 +1,4 @@
-/* Stands in for transport/shm/segment.c, window/pool.c and component/alloc_mem.c. All ranks share one address space, so
+/* Stands in for the files that map and allocate shared memory. All ranks share one address space, so
  * a reference is an address and nothing is mapped. Blocks are reused at once, as in the real pool. */
 #include <errno.h>
 #include <string.h>
@@ -9,6 +9,7 @@
 #include "fakes.h"
 #include "model/report.h"
 #include "transport/shm/segment.h"
+#include "window/heap.h"
 #include "window/pool.h"
 
 enum { LEAST_BLOCK = 64, LARGEST_BLOCK = 1 << 30, STALE = 0x5a };
@@ -79,6 +80,17 @@ void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t s
 {
     (void)alignment;
     return ext_segment_map(segment, reference, size, view);
+}
+
+void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t size)
+{
+    return ext_segment_map(segment, reference, size, NULL);
+}
+
+void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size)
+{
+    (void)segment;
+    memset((void *)(uintptr_t)reference, 0, size);
 }
 
 void ext_view_release(ext_view **view)
@@ -180,6 +192,17 @@ void ext_alloc_mem_start(void)
 }
 
 void ext_alloc_mem_stop(void)
+{
+}
+
+/* MPI_Alloc_mem takes from the pool, so nothing has to move. */
+uint64_t ext_heap_expose(const void *address, size_t size, bool may_move)
+{
+    (void)address, (void)size, (void)may_move;
+    return 0;
+}
+
+void ext_heap_close(void)
 {
 }
 
