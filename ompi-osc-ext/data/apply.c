@@ -20,7 +20,7 @@
             old = atomic_load_explicit(word, memory_order_acquire);                                                    \
             for (bool done = action.op == EXT_NO_OP; !done;) {                                                         \
                 type next = old;                                                                                       \
-                ext_reduce(action.op, element, &next, &value, sizeof next);                                            \
+                element->kernels[action.op]((char *)&next, (const char *)&value, sizeof next);                         \
                 done = atomic_compare_exchange_weak_explicit(word, &old, next, memory_order_acq_rel,                   \
                                                              memory_order_acquire);                                    \
             }                                                                                                          \
@@ -87,15 +87,27 @@ static void accumulate_block(ext_action action, char *target, const void *operan
     ext_reduce(action.op, element, target, operand, bytes);
 }
 
+/* Only a faulty peer's layout, or an origin's datatype that does not match, splits an element. Even then nothing
+ * outside the block is touched. */
+static size_t whole_elements(const ext_element *element, size_t length)
+{
+    const size_t size = element->size;
+    return size & (size - 1) ? length - length % size : length & ~(size - 1);
+}
+
 static void accumulate_blocks(ext_action action, ext_cursor *target, const void *operand, void *result, size_t bytes,
                               ext_exclusion exclusion)
 {
-    const size_t size = ext_elements[action.element].size;
+    const ext_element *element = &ext_elements[action.element];
+    const bool only_combines = action.kind == EXT_ACCUMULATE && action.op <= EXT_MINLOC && !exclusion.lock_free;
+    const ext_kernel kernel = only_combines ? element->kernels[action.op] : NULL;
+
     for (size_t done = 0; done < bytes;) {
         const ext_run piece = ext_cursor_take(target, bytes - done);
-        /* Only a faulty peer's layout splits an element; even then nothing outside it is touched. */
-        const size_t whole = piece.length == size ? size : piece.length - piece.length % size;
-        for (uint64_t i = 0; i < piece.count; i++, done += piece.length)
+        const size_t whole = whole_elements(element, piece.length);
+        for (uint64_t i = 0; kernel && i < piece.count; i++, done += piece.length)
+            kernel((char *)ext_run_block(&piece, i), advance(operand, done), whole);
+        for (uint64_t i = 0; !kernel && i < piece.count; i++, done += piece.length)
             accumulate_block(action, (char *)ext_run_block(&piece, i), advance(operand, done),
                              (void *)advance(result, done), whole, exclusion);
     }
@@ -139,4 +151,53 @@ void ext_apply(ext_action action, ext_cursor *target, const void *operand, void 
         accumulate_blocks(action, target, operand, result, bytes, (ext_exclusion){0});
         unlock(exclusion);
     }
+}
+
+/* ---- Between two layouts ---- */
+
+/* Applies an action to blocks of one length, as long as the target's are as long. Returns how many it has done. */
+static uint64_t apply_alike(ext_action action, ext_cursor *target, const ext_run *own)
+{
+    const ext_element *element = &ext_elements[action.element];
+    const ext_kernel kernel = action.kind == EXT_ACCUMULATE ? element->kernels[action.op] : NULL;
+    const size_t length = kernel ? whole_elements(element, own->length) : own->length;
+    uint64_t done = 0;
+
+    while (done < own->count && target->node && target->node->length == own->length && !target->within) {
+        const ext_run piece = ext_cursor_take(target, (own->count - done) * own->length);
+        if (kernel && !piece.places && !own->places) { /* the rows of two tiles */
+            uintptr_t there = (uintptr_t)piece.offset, here = ext_run_block(own, done);
+            for (uint64_t left = piece.count; left;
+                 left--, there += (uint64_t)piece.stride, here += (uint64_t)own->stride)
+                kernel((char *)there, (const char *)here, length);
+            done += piece.count;
+            continue;
+        }
+        for (uint64_t i = 0; i < piece.count; i++) {
+            char *there = (char *)ext_run_block(&piece, i), *here = (char *)ext_run_block(own, done++);
+            if (kernel)
+                kernel(there, here, length);
+            else
+                ext_copy(action.kind == EXT_PUT ? there : here, action.kind == EXT_PUT ? here : there, length);
+        }
+    }
+    return done;
+}
+
+void ext_apply_between(ext_action action, ext_cursor *target, ext_cursor *origin, size_t bytes, ext_exclusion exclusion)
+{
+    const ext_exclusion held = ext_is_atomic(action) ? exclusion : (ext_exclusion){0};
+
+    if (action.op == EXT_REPLACE) /* under the lock it is a copy, and then the datatypes need not match */
+        action = (ext_action){.kind = EXT_PUT};
+    lock(held);
+    for (size_t done = 0; done < bytes;) {
+        const ext_run own = ext_cursor_take(origin, bytes - done);
+        for (uint64_t i = apply_alike(action, target, &own); i < own.count; i++) {
+            void *block = (void *)ext_run_block(&own, i);
+            ext_apply(action, target, block, block, own.length, (ext_exclusion){0});
+        }
+        done += own.length * own.count;
+    }
+    unlock(held);
 }

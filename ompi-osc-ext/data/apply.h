@@ -48,7 +48,20 @@ typedef struct {
 void ext_apply(ext_action action, ext_cursor *target, const void *operand, void *result, size_t bytes,
                ext_exclusion exclusion);
 
-/* The same for one element without padding. */
+/* The same with a cursor over the origin's one buffer, which saves packing it. Not for every action: see below. */
+void ext_apply_between(ext_action action, ext_cursor *target, ext_cursor *origin, size_t bytes,
+                       ext_exclusion exclusion);
+
+/* Whether that can be used, and pays, for an origin's buffer with this layout. */
+static inline bool ext_applies_between(ext_action action, const ext_layout *origin, ext_exclusion exclusion)
+{
+    enum { LEAST_BLOCK = 32 };
+    const ext_element *element = &ext_elements[action.element];
+    return action.kind != EXT_FETCH && ext_layout_coarse(origin, LEAST_BLOCK) &&
+           (action.kind != EXT_ACCUMULATE || (!exclusion.lock_free && element->size == element->extent));
+}
+
+/* Like ext_apply, for one element without padding. */
 void ext_apply_element(ext_action action, void *target, const void *operand, void *result, ext_exclusion exclusion);
 
 #endif

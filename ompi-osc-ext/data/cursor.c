@@ -77,25 +77,20 @@ void ext_cursor_enter_loops(ext_cursor *cursor)
 
 /* ---- Copying ---- */
 
-EXT_INLINE void copy_block(uintptr_t block, char *packed, size_t length, bool gather)
-{
-    memmove(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
-}
-
 EXT_INLINE void copy_blocks(ext_run piece, char *packed, size_t length, bool gather)
 {
     uintptr_t block = (uintptr_t)piece.offset;
 
     if (piece.count == 1) {
-        copy_block(block, packed, length, gather);
+        ext_copy_block(block, packed, length, gather);
     } else if (piece.places) {
 #pragma GCC unroll 4
         for (uint64_t i = 0; i < piece.count; i++)
-            copy_block(block + (uintptr_t)piece.places[i], packed + i * length, length, gather);
+            ext_copy_block(block + (uintptr_t)piece.places[i], packed + i * length, length, gather);
     } else {
 #pragma GCC unroll 4
         for (; piece.count; piece.count--, block += (uint64_t)piece.stride, packed += length)
-            copy_block(block, packed, length, gather);
+            ext_copy_block(block, packed, length, gather);
     }
 }
 

@@ -124,6 +124,12 @@ EXT_INLINE void ext_copy(void *to, const void *from, size_t bytes)
         memmove(to, from, bytes);
 }
 
+/* Copies a block to packed memory if `gather`, or else from it. */
+EXT_INLINE void ext_copy_block(uintptr_t block, char *packed, size_t length, bool gather)
+{
+    memmove(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
+}
+
 /* Copy the cursor's next bytes to, or from, packed memory. */
 void ext_gather(ext_cursor *from, void *packed, size_t bytes);
 void ext_scatter(ext_cursor *to, const void *packed, size_t bytes);

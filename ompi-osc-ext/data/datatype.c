@@ -6,6 +6,7 @@
 #include "base/compat.h"
 #include "base/report.h"
 #include "base/util.h"
+#include "data/cursor.h"
 
 #include "opal/datatype/opal_datatype_internal.h"
 
@@ -16,6 +17,7 @@ enum {
     MOST_SPLIT = 8,        /* a longer block takes less room as a node than as several places of a list */
     MOST_KEPT = 64 * 1024, /* bytes of each array of the draft that stay for the next one */
     SHORT_ENTRIES = 12,
+    MOST_WALKED = 4096, /* entries for a copy without a layout; more would fall out of the cache */
     SHAPE_BITS = 7
 };
 
@@ -135,10 +137,11 @@ static const entry *extend_list(draft *to, const entry *model, const entry *end)
 
     reserve_places(to, (size_t)(end - at));
     int32_t *place = to->places + to->place_count;
-    while (at < end && head_of(at) == head && at->elem.blocklen == blocklen &&
-           !__builtin_sub_overflow(at->elem.disp, offset, place)) {
-        at++;
-        place++;
+    for (; at < end && head_of(at) == head && at->elem.blocklen == blocklen; at++) {
+        const int64_t distance = (int64_t)((uint64_t)at->elem.disp - (uint64_t)offset);
+        if (distance != (int32_t)distance)
+            break;
+        *place++ = (int32_t)distance;
     }
     to->open->count += (size_t)(at - model - 1);
     to->place_count += (size_t)(at - model - 1);
@@ -322,4 +325,53 @@ ext_layout *ext_layout_of(ompi_datatype_t *type)
     if (type == atomic_load_explicit(&known.last_type, memory_order_relaxed))
         return known.last_layout;
     return layout_by_attribute(type);
+}
+
+/* ---- Copying without a layout ---- */
+
+/* Copies the leading entries that are single blocks of one basic type, and returns their bytes. Those of `usual`
+ * bytes need no call. A committed description is followed by the end of a loop, which stops the walk. */
+EXT_INLINE size_t copy_entries(const opal_datatype_t *type, uintptr_t address, char *packed, size_t usual, bool gather)
+{
+    const entry *at = type->desc.desc;
+    const uint64_t head = head_of(at);
+    const size_t size = opal_datatype_basicDatatypes[at->elem.common.type]->size;
+    const size_t usual_count = usual % size ? SIZE_MAX : usual / size;
+    char *next = packed;
+
+    for (;; at++) {
+        for (; head_of(at) == head && at->elem.blocklen == usual_count; at++, next += usual)
+            ext_copy_block(address + (uintptr_t)at->elem.disp, next, usual, gather);
+        if (head_of(at) != head)
+            return (size_t)(next - packed);
+        ext_copy_block(address + (uintptr_t)at->elem.disp, next, at->elem.blocklen * size, gather);
+        next += at->elem.blocklen * size;
+    }
+}
+
+bool ext_datatype_is_list(const ompi_datatype_t *type)
+{
+    const dt_type_desc_t *description = &type->super.desc;
+    return description->used > SHORT_ENTRIES && description->used <= MOST_WALKED && !type->d_keyhash &&
+           opal_datatype_is_committed(&type->super) && is_data(description->desc) && description->desc->elem.count == 1;
+}
+
+void ext_datatype_copy(ompi_datatype_t *type, uintptr_t address, void *packed, bool gather)
+{
+    const opal_datatype_t *stored = &type->super;
+    size_t done;
+
+    if (length_of(stored->desc.desc) == 4)
+        done =
+            gather ? copy_entries(stored, address, packed, 4, true) : copy_entries(stored, address, packed, 4, false);
+    else
+        done =
+            gather ? copy_entries(stored, address, packed, 8, true) : copy_entries(stored, address, packed, 8, false);
+    if (done == stored->size)
+        return;
+    const ext_span span = {address, ext_layout_of(type)};
+    if (gather)
+        ext_pack(span, done, (char *)packed + done, stored->size - done);
+    else
+        ext_unpack(span, done, (char *)packed + done, stored->size - done);
 }

@@ -12,4 +12,11 @@ void ext_layouts_start(void);
  * function, the release of the component's lock, or the datatype's end. */
 ext_layout *ext_layout_of(struct ompi_datatype_t *type);
 
+/* Whether a datatype looks like an indexed one that has no layout yet. Such types are often made for one call, and
+ * making the layout would take longer than that call's copy. */
+bool ext_datatype_is_list(const struct ompi_datatype_t *type);
+
+/* Copies one instance of such a datatype, at `address`, to packed memory if `gather`, or else from it. */
+void ext_datatype_copy(struct ompi_datatype_t *type, uintptr_t address, void *packed, bool gather);
+
 #endif

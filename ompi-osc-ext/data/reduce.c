@@ -7,7 +7,7 @@
 #include <float.h>
 
 #ifdef __clang__
-#define INDEPENDENT_TURNS _Pragma("clang loop vectorize(assume_safety)")
+#define INDEPENDENT_TURNS /* it tests for an overlap itself */
 #else
 #define INDEPENDENT_TURNS _Pragma("GCC ivdep")
 #endif
@@ -57,17 +57,20 @@ typedef long double quad;
     EXT_VECTORISED static void name(char *target, const char *operand, size_t bytes)                                   \
     {                                                                                                                  \
         typedef type vector __attribute__((vector_size(32))) AT_ANY_ADDRESS;                                           \
-        vector *to = (vector *)target;                                                                                 \
-        const vector *from = (const vector *)operand;                                                                  \
-        for (size_t turns = bytes / (4 * sizeof(vector)); turns; turns--, to += 4, from += 4) {                        \
+        size_t at = 0;                                                                                                 \
+        for (; at + 4 * sizeof(vector) <= bytes; at += 4 * sizeof(vector)) {                                           \
+            vector *to = (vector *)(target + at);                                                                      \
+            const vector *from = (const vector *)(operand + at);                                                       \
             to[0] += from[0];                                                                                          \
             to[1] += from[1];                                                                                          \
             to[2] += from[2];                                                                                          \
             to[3] += from[3];                                                                                          \
         }                                                                                                              \
-        for (size_t left = bytes / sizeof(vector) % 4; left; left--)                                                   \
-            *to++ += *from++;                                                                                          \
-        for (size_t at = bytes - bytes % sizeof(vector); at < bytes; at += sizeof(type))                               \
+        if (at == bytes)                                                                                               \
+            return;                                                                                                    \
+        for (; at + sizeof(vector) <= bytes; at += sizeof(vector))                                                     \
+            *(vector *)(target + at) += *(const vector *)(operand + at);                                               \
+        for (; at < bytes; at += sizeof(type))                                                                         \
             COMBINE(type, at, a + b);                                                                                  \
     }
 
