@@ -27,9 +27,13 @@ void ext_yield(void)
     pause_polling();
 }
 
+/* At first it is as short as a real one, or an origin would never run out of patience with a target. */
 void ext_relax(void)
 {
-    pause_polling();
+    if (now - current->idle_since < 10 * MICROSECOND)
+        pause_for(random_bits(&chance) % (MICROSECOND / 2));
+    else
+        pause_polling();
 }
 
 /* ---- The component's own threads ---- */
