@@ -102,7 +102,10 @@ FORM(wide_char, wchar_t, draw(random, 1000), , a == b)
 #ifdef MPI_INTEGER16
 INTEGER(i128, __int128_t)
 #endif
-#ifdef MPI_REAL2
+#ifdef MPI_LOGICAL16
+LOGICAL(l128, __uint128_t)
+#endif
+#if defined(MPI_REAL2) && defined(__FLT16_MAX__)
 REAL(r16, _Float16)
 #endif
 
@@ -132,7 +135,10 @@ static const struct {
 #ifdef MPI_INTEGER16
     {MPI_INTEGER16, &i128},
 #endif
-#ifdef MPI_REAL2
+#ifdef MPI_LOGICAL16
+    {MPI_LOGICAL16, &l128},
+#endif
+#if defined(MPI_REAL2) && defined(__FLT16_MAX__)
     {MPI_REAL2, &r16},
 #endif
 };
@@ -204,6 +210,10 @@ static void try_type(const struct window *w, MPI_Aint disp, MPI_Datatype type, c
 
     MPI_Type_get_name(type, name, &length);
     MPI_Type_get_extent(type, &lower, &extent);
+    if (!extent) { /* Open MPI 6.0 has a handle even for a type that it lacks */
+        printf("%s is not available\n", name);
+        return;
+    }
     in_case = description;
     for (enum op op = MAX; op < OPS; op++) {
         snprintf(description, sizeof description, "%s on %s", op_names[op], name);
