@@ -63,7 +63,7 @@ static packet *add_packet(ext_peer *peer, size_t room)
         added = ext_alloc(sizeof *added + room);
     }
     *added = (packet){.previous = peer->last, .room = (uint32_t)room};
-    *(peer->first ? &peer->last->next : &peer->first) = added;
+    *(peer->first && peer->last ? &peer->last->next : &peer->first) = added;
     peer->last = added;
     if (!peer->next)
         peer->next = added;

@@ -29,6 +29,7 @@ static void drop_tree(struct tree *tree)
 static void add_instances(struct tree *tree, const struct tree *part, int start, int length)
 {
     for (int i = 0; i < length * part->count; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): zeroed() never returns NULL
         tree->places[tree->count++] = start + i / part->count * part->extent + part->places[i % part->count];
     if (start + length * part->extent > tree->extent)
         tree->extent = start + length * part->extent;

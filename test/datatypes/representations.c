@@ -89,6 +89,7 @@ static __uint128_t draw_bits(uint64_t *random)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 // clang-format off
+/* NOLINTBEGIN(bugprone-branch-clone): a compare-and-swap that hits is a replace */
 INTEGER(plain_char, char) INTEGER(i8, int8_t) INTEGER(i16, int16_t) INTEGER(i32, int32_t) INTEGER(i64, int64_t)
 INTEGER(u8, uint8_t) INTEGER(u16, uint16_t) INTEGER(u32, uint32_t) INTEGER(u64, uint64_t)
 LOGICAL(l8, uint8_t) LOGICAL(l16, uint16_t) LOGICAL(l32, uint32_t) LOGICAL(l64, uint64_t)
@@ -108,6 +109,7 @@ LOGICAL(l128, __uint128_t)
 #if defined(MPI_REAL2) && defined(__FLT16_MAX__)
 REAL(r16, _Float16)
 #endif
+/* NOLINTEND(bugprone-branch-clone) */
 
 static const struct {
     MPI_Datatype type;
