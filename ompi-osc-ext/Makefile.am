@@ -30,6 +30,7 @@ mca_osc_ext_la_SOURCES = \
     transport/shm/capacity.c \
     transport/shm/cma.c \
     transport/shm/errand.c \
+    transport/shm/file.c \
     transport/shm/ring.c \
     transport/shm/segment.c \
     transport/ucx/memory.c \

@@ -41,6 +41,7 @@ static void unlist(ext_chunks *chunks, ext_chunk *chunk)
 void ext_chunks_remove(ext_chunks *chunks, ext_chunk *chunk)
 {
     unlist(chunks, chunk);
+    chunks->recent = NULL;
     tdelete(chunk, &chunks->tree, place_against);
     chunks->destroy(chunk);
 }
@@ -50,12 +51,17 @@ ext_chunk *ext_chunks_any(const ext_chunks *chunks)
     return chunks->tree ? *(ext_chunk **)chunks->tree : NULL;
 }
 
-ext_chunk *ext_chunk_holding(const ext_chunks *chunks, const void *address, size_t size)
+ext_chunk *ext_chunk_holding(ext_chunks *chunks, const void *address, size_t size)
 {
-    if (!chunks->tree)
-        return NULL;
-    ext_chunk **found = tfind(&(ext_chunk){.address = (char *)address}, &chunks->tree, place_against);
-    return found && size <= (*found)->size - (size_t)((const char *)address - (*found)->address) ? *found : NULL;
+    ext_chunk *chunk = chunks->recent;
+
+    if (!chunk || (uintptr_t)address - (uintptr_t)chunk->address >= chunk->size) {
+        ext_chunk **found = tfind(&(ext_chunk){.address = (char *)address}, &chunks->tree, place_against);
+        if (!found)
+            return NULL;
+        chunk = chunks->recent = *found;
+    }
+    return size <= chunk->size - (size_t)((const char *)address - chunk->address) ? chunk : NULL;
 }
 
 /* ---- Slabs ---- */

@@ -21,7 +21,8 @@ typedef struct {
 } ext_chunk;
 
 typedef struct {
-    void *tree; /* all chunks, by address */
+    void *tree;        /* all chunks, by address */
+    ext_chunk *recent; /* the one that was found last, or NULL */
     ext_list slabs[EXT_SMALL_SIZES];
     ext_list spares; /* the oldest first */
     size_t spare_count, spare_bytes, most_spare_bytes;
@@ -34,7 +35,7 @@ void ext_chunks_remove(ext_chunks *chunks, ext_chunk *chunk);
 /* Any one, or NULL. */
 ext_chunk *ext_chunks_any(const ext_chunks *chunks);
 /* The chunk that holds all of a range, or NULL. */
-ext_chunk *ext_chunk_holding(const ext_chunks *chunks, const void *address, size_t size);
+ext_chunk *ext_chunk_holding(ext_chunks *chunks, const void *address, size_t size);
 
 /* The size of the small block for a request: at most an eighth or 16 bytes more, and as well aligned. */
 size_t ext_small_size(size_t size);

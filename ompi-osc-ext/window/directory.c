@@ -98,13 +98,13 @@ static void shrink(void)
         move_to(storage, capacity);
 }
 
-/* For two keys. */
+/* For two keys. The table gets fuller than other maps, since it counts towards each window's size. */
 static int make_room(void)
 {
     const size_t capacity = ext_max(2 * ext.directory->table.capacity, FIRST_CAPACITY);
     ext_block storage;
 
-    if (EXT_LIKELY(!ext_map_full(&ext.directory->table)))
+    if (EXT_LIKELY(4 * (ext.directory->table.used + 2) <= 3 * ext.directory->table.capacity))
         return MPI_SUCCESS;
     const int error = ext_pool_take_for("the directory of windows", capacity * sizeof(ext_slot), &storage);
     if (!error)

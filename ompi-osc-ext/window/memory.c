@@ -122,7 +122,7 @@ static void visit(remains *left, size_t bound)
 
 static void reclaim(size_t tries, size_t bound)
 {
-    for (tries = ext_min(tries, ext.retired->count); tries; tries--)
+    for (tries = ext_min(tries, ext.retired->count); tries && ext.retired->count; tries--)
         visit(EXT_CONTAINER(ext.retired->list.next, remains, node), bound);
 }
 

@@ -1,4 +1,9 @@
-/* A treap, whose priorities are hashes of the start addresses. */
+/* A treap, whose priorities are hashes of the start addresses, and in front of it an index that finds nearly every
+ * region in a time that does not depend on their number.
+ *
+ * A region's "scale" is the highest bit of its size. In cells of that size, it is the only region of its scale to start
+ * in its cell, and ends at most two cells on. The index is a hash table from scale and cell to a node. It only guesses:
+ * a later region may take the slot, and the treap then has the answer. */
 #include "window/regions.h"
 
 #include "base/compat.h"
@@ -6,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 8, CELLS_SPANNED = 3, SHALLOW = 16 /* nodes, among which the treap is as fast */ };
 
 int ext_regions_create(ext_regions **regions)
 {
@@ -36,6 +41,34 @@ static const ext_region *floor_of(const ext_region_tree *tree, const ext_region 
     return found;
 }
 
+static size_t slot_for(const ext_region_tree *tree, unsigned scale, uint64_t cell)
+{
+    return ext_mix(cell << 6 | scale) & ((size_t)tree->capacity * EXT_INDEX_SLOTS - 1);
+}
+
+static void add_to_index(ext_region_tree *tree, ext_region *nodes, uint32_t added)
+{
+    const unsigned scale = 63 - (unsigned)__builtin_clzll(nodes[added].end - nodes[added].start);
+    const size_t slot = slot_for(tree, scale, nodes[added].start >> scale);
+
+    nodes[slot / EXT_INDEX_SLOTS].index[slot % EXT_INDEX_SLOTS] = added;
+    tree->scales |= (uint64_t)1 << scale;
+}
+
+/* Node 0 and detached nodes end at 0, so they hold no address. */
+static const ext_region *look_up(const ext_region_tree *tree, const ext_region *nodes, uint64_t address)
+{
+    for (unsigned back = 0; tree->capacity > SHALLOW && back < CELLS_SPANNED; back++)
+        for (uint64_t scales = tree->scales; scales; scales &= scales - 1) {
+            const unsigned scale = (unsigned)__builtin_ctzll(scales);
+            const size_t slot = slot_for(tree, scale, (address >> scale) - back);
+            const ext_region *guess = &nodes[nodes[slot / EXT_INDEX_SLOTS].index[slot % EXT_INDEX_SLOTS]];
+            if (guess->start <= address && address < guess->end)
+                return guess;
+        }
+    return floor_of(tree, nodes, address);
+}
+
 static int grow(ext_regions *regions)
 {
     ext_region_tree *tree = regions->tree.address;
@@ -44,11 +77,17 @@ static int grow(ext_regions *regions)
 
     if (capacity > UINT32_MAX || ext_pool_take_for("attached regions", capacity * sizeof(ext_region), &grown))
         return MPI_ERR_RMA_ATTACH;
-    if (tree->capacity)
-        memcpy(grown.address, regions->nodes.address, tree->capacity * sizeof(ext_region));
+    /* No node is free, or there would be no need to grow. */
+    ext_region_tree larger = {.capacity = (uint32_t)capacity};
+    ext_region *nodes = grown.address;
+    for (uint32_t at = 1; at < tree->capacity; at++) {
+        memcpy(&nodes[at], (ext_region *)regions->nodes.address + at, offsetof(ext_region, index));
+        add_to_index(&larger, nodes, at);
+    }
     ext_spin_lock(&tree->lock);
     tree->nodes = ext_pool_reference(grown.address, grown.size);
-    tree->capacity = (uint32_t)capacity;
+    tree->capacity = larger.capacity;
+    tree->scales = larger.scales;
     ext_spin_unlock(&tree->lock);
     ext_pool_give(&regions->nodes);
     regions->nodes = grown;
@@ -130,9 +169,12 @@ int ext_regions_attach(ext_regions *regions, void *base, size_t size, uint64_t r
     const uint32_t added = regions->recycled ? regions->recycled : regions->used++;
     if (regions->recycled)
         regions->recycled = nodes[added].children[0];
-    nodes[added] = (ext_region){.start = start, .end = end, .reference = reference};
     ext_spin_lock(&tree->lock);
+    nodes[added].start = start;
+    nodes[added].end = end;
+    nodes[added].reference = reference;
     insert(tree, nodes, added);
+    add_to_index(tree, nodes, added);
     ext_spin_unlock(&tree->lock);
     return MPI_SUCCESS;
 }
@@ -152,6 +194,9 @@ int ext_regions_detach(ext_regions *regions, const void *base)
         return EXT_ERROR(MPI_ERR_RMA_RANGE, "MPI_Win_detach: no attached region starts at %p", base);
     ext_spin_lock(&tree->lock);
     unlink_node(nodes, place);
+    nodes[removed].end = 0;
+    if (!tree->root)
+        tree->scales = 0;
     atomic_store_explicit(&tree->detaches, atomic_load_explicit(&tree->detaches, memory_order_relaxed) + 1,
                           memory_order_relaxed);
     ext_spin_unlock(&tree->lock);
@@ -164,7 +209,7 @@ int ext_regions_detach(ext_regions *regions, const void *base)
 static bool covered(const ext_region_tree *tree, const ext_region *nodes, uint64_t start, uint64_t end)
 {
     while (start < end) {
-        const ext_region *region = floor_of(tree, nodes, start);
+        const ext_region *region = look_up(tree, nodes, start);
         if (!region || region->end <= start)
             return false;
         start = region->end;
@@ -182,7 +227,7 @@ bool ext_regions_hold(const ext_region_tree *tree, const ext_region *nodes, ext_
     if (!ext_layout_bounds(access.layout, bytes, &low, &high) || __builtin_add_overflow(access.address, low, &first) ||
         __builtin_add_overflow(access.address, high, &last))
         return false;
-    const ext_region *region = floor_of(tree, nodes, first);
+    const ext_region *region = look_up(tree, nodes, first);
     if (region && last <= region->end) {
         *holder = *region;
         return true;

@@ -7,10 +7,13 @@
 #include "transport/shm/segment.h"
 #include "window/pool.h"
 
+enum { EXT_INDEX_SLOTS = 4 };
+
 typedef struct {
     uint64_t start, end;
-    uint64_t reference;   /* if it lies in the owner's segment, else 0 */
-    uint32_t children[2]; /* indices of nodes; 0 is none */
+    uint64_t reference;              /* if it lies in the owner's segment, else 0 */
+    uint32_t children[2];            /* indices of nodes; 0 is none */
+    uint32_t index[EXT_INDEX_SLOTS]; /* a share of the index, which has nothing to do with this region */
 } ext_region;
 
 /* The part that origins see. */
@@ -18,6 +21,7 @@ typedef struct {
     ext_spin lock;
     uint32_t root, capacity;
     uint64_t nodes;             /* a reference */
+    uint64_t scales;            /* a bit for each scale that the index may have */
     _Atomic(uint64_t) detaches; /* while this stands still, a region that an origin has found is still there */
 } ext_region_tree;
 

@@ -6,7 +6,13 @@
 #include <dirent.h>
 #include <malloc.h>
 
-#define CHECK_BELOW(got, limit) CHECK_EQ(got, (got) < (limit) ? (got) : (limit))
+#define CHECK_BELOW(got, limit) check_below(got, limit, #got, __FILE__, __LINE__)
+
+/* The limit itself passes. */
+static inline void check_below(long double got, long double limit, const char *text, const char *file, int line)
+{
+    check_eq(got, got < limit ? got : limit, text, file, line);
+}
 
 struct usage {
     long heap_kib, shared_kib, peak_kib, mappings, descriptors;

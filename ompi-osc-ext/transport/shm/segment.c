@@ -10,11 +10,10 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "transport/shm/capacity.h"
+#include "transport/shm/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -34,18 +33,13 @@ enum {
     IDLE_TILES = 64        /* of the largest size, or as many bytes, stay mapped while nothing uses them */
 };
 
-typedef struct {
-    uint64_t start;
-    size_t size;
-    size_t alignment; /* address and start are congruent modulo this */
-} stretch;
-
 struct ext_view {
     ext_list in_segment, idle;
     uint64_t key, users;
     char *address;
     size_t size, weight; /* the weight counts against the leeway while it is idle */
-    bool for_good;       /* the segment is one of the users */
+    bool foreign;
+    bool for_good; /* the segment is one of the users */
 };
 
 struct ext_mappings {
@@ -55,6 +49,8 @@ struct ext_mappings {
     ext_map views;
     ext_list idle_views; /* the longest idle first */
     size_t idle_weight;
+    size_t borrowed;                      /* bytes in use of the views of other segments */
+    uint64_t address_limit;               /* `ulimit -v`, as of the last mapping */
     size_t largest_tile, largest_granted; /* the first is also within `ulimit -v` */
 };
 
@@ -64,6 +60,7 @@ void ext_segments_open(void)
     ext.segment->card.fd = -1;
     ext.mappings = ext_zalloc(sizeof *ext.mappings);
     ext.mappings->largest_tile = ext.mappings->largest_granted = LARGEST_TILE;
+    ext.mappings->address_limit = RLIM_INFINITY;
     ext_list_init(&ext.mappings->idle_views);
 }
 
@@ -100,88 +97,13 @@ static uint64_t limit_of(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-/* ---- Reaching a file ---- */
-
-/* The /proc of a process that is exiting refuses, like that of another user's; but it shows no memory any more. */
-static bool has_exited(pid_t pid)
-{
-    char path[32], first = 0;
-    (void)snprintf(path, sizeof path, "/proc/%d/statm", pid);
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return kill(pid, 0) != 0 && errno == ESRCH;
-    const bool empty = read(fd, &first, 1) < 0 || first == '0';
-    close(fd);
-    return empty;
-}
-
-static int explain(const ext_segment_card *card, int error)
-{
-    if (!card->pid_space || card->pid_space != ext.segment->card.pid_space)
-        return error;
-    const bool closed = (error == ENOENT || error == ESRCH) && kill(card->pid, 0) == 0;
-    return closed || has_exited(card->pid) ? EOWNERDEAD : error;
-}
-
-/* Another process's file is opened for each mapping, so that peers cost no file descriptors. */
-static int open_file(const ext_segment *segment, int *fd)
-{
-    char path[64];
-    uint64_t salt = 0;
-
-    *fd = segment->card.fd;
-    if (segment == ext.segment)
-        return 0;
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
-    *fd = open(path, O_RDWR | O_CLOEXEC);
-    if (*fd < 0)
-        return explain(&segment->card, errno);
-    if (pread(*fd, &salt, sizeof salt, 0) == sizeof salt && salt == segment->card.salt)
-        return 0;
-    close(*fd); /* in another process namespace the path leads elsewhere */
-    return explain(&segment->card, ESRCH);
-}
-
-/* Takes addresses for MAP_FIXED. */
-static char *reserve(stretch wanted)
-{
-    char *room = mmap(NULL, wanted.size + wanted.alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
-        return NULL;
-    const size_t before = (wanted.start - (uintptr_t)room) & (wanted.alignment - 1);
-    if (before)
-        munmap(room, before);
-    munmap(room + before + wanted.size, wanted.alignment - before);
-    return room + before;
-}
-
-static int map_file(const ext_segment *segment, stretch wanted, int flags, char **address)
-{
-    int fd, error = open_file(segment, &fd);
-    if (error)
-        return error;
-    char *place = wanted.alignment ? reserve(wanted) : NULL, *mapped = MAP_FAILED;
-    if (place || !wanted.alignment)
-        mapped = mmap(place, wanted.size, PROT_READ | PROT_WRITE, MAP_SHARED | flags | (place ? MAP_FIXED : 0), fd,
-                      (off_t)wanted.start);
-    if (mapped == MAP_FAILED) {
-        error = errno;
-        if (place)
-            munmap(place, wanted.size);
-    } else {
-        *address = mapped;
-    }
-    if (segment != ext.segment)
-        close(fd);
-    return error;
-}
-
 /* ---- Views ---- */
 
 static void unmap_view(ext_view *view)
 {
     if (ext_listed(&view->idle))
         ext.mappings->idle_weight -= view->weight;
+    ext.mappings->borrowed -= view->users && view->foreign ? view->size : 0;
     ext_list_remove(&view->idle);
     ext_list_remove(&view->in_segment);
     ext_map_erase(&ext.mappings->views, view->key);
@@ -210,6 +132,7 @@ void ext_view_release(ext_view **view)
     *view = NULL;
     if (!released || --released->users)
         return;
+    ext.mappings->borrowed -= released->foreign ? released->size : 0;
     if (released->weight > ext_segments_leeway()) {
         unmap_view(released);
         return;
@@ -219,19 +142,19 @@ void ext_view_release(ext_view **view)
     unmap_idle_views(ext_segments_leeway());
 }
 
-static stretch with_alignment(uint64_t start, size_t size, size_t alignment)
+static ext_stretch with_alignment(uint64_t start, size_t size, size_t alignment)
 {
     const bool aligns = alignment > (size_t)getpagesize() || size >= EXT_HUGE_PAGE;
-    return (stretch){start, size, aligns ? ext_max(alignment, EXT_HUGE_PAGE) : 0};
+    return (ext_stretch){start, size, aligns ? ext_max(alignment, EXT_HUGE_PAGE) : 0};
 }
 
-static stretch pages_round(stretch range)
+static ext_stretch pages_round(ext_stretch range)
 {
     const size_t page = (size_t)getpagesize(), skew = range.start % page;
     return with_alignment(range.start - skew, ext_round_up(skew + range.size, page), range.alignment);
 }
 
-static stretch tile_round(stretch range)
+static ext_stretch tile_round(ext_stretch range)
 {
     const size_t largest = ext.mappings->largest_tile;
     const uint64_t end = range.start + range.size;
@@ -246,12 +169,12 @@ static stretch tile_round(stretch range)
     return with_alignment(start, size, range.alignment);
 }
 
-static uint64_t key_of(const ext_segment *segment, stretch mapped)
+static uint64_t key_of(const ext_segment *segment, ext_stretch mapped)
 {
     return ext_mix(ext_mix(segment->card.salt + mapped.start) + mapped.size + mapped.alignment / EXT_HUGE_PAGE) | 1;
 }
 
-static int find_or_map(ext_segment *segment, stretch wanted, bool huge, ext_view **view)
+static int find_or_map(ext_segment *segment, ext_stretch wanted, bool huge, ext_view **view)
 {
     struct ext_mappings *mappings = ext.mappings;
     const uint64_t key = key_of(segment, wanted);
@@ -260,7 +183,7 @@ static int find_or_map(ext_segment *segment, stretch wanted, bool huge, ext_view
     *view = ext_map_pointer(&mappings->views, key);
     if (*view)
         return 0;
-    const int error = map_file(segment, wanted, 0, &address);
+    const int error = ext_file_map(segment, wanted, 0, &address);
     if (error)
         return error;
     if (huge || wanted.size > FIRST_TILE)
@@ -271,20 +194,22 @@ static int find_or_map(ext_segment *segment, stretch wanted, bool huge, ext_view
     **view = (ext_view){.key = key,
                         .address = address,
                         .size = wanted.size,
+                        .foreign = segment != ext.segment,
                         .weight = ext_max(wanted.size, ext_min(mappings->largest_tile, FIRST_TILE) / RANGES_IN_TILE)};
     ext_list_add(&segment->views, &(*view)->in_segment);
     ext_map_set(&mappings->views, key, (uintptr_t)*view);
     return 0;
 }
 
-EXT_OUT_OF_LINE static int add_view(ext_segment *segment, stretch range, stretch *mapped, ext_view **view)
+EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, ext_stretch *mapped, ext_view **view)
 {
     struct ext_mappings *mappings = ext.mappings;
-    const uint64_t share = ext_max(limit_of(RLIMIT_AS) / TILES_IN_LIMIT, SMALLEST_TILE);
+    mappings->address_limit = limit_of(RLIMIT_AS);
+    const uint64_t share = ext_max(mappings->address_limit / TILES_IN_LIMIT, SMALLEST_TILE);
     const bool huge = range.size >= EXT_HUGE_PAGE;
 
     mappings->largest_tile = ext_min(mappings->largest_granted, (size_t)1 << (63 - __builtin_clzll(share)));
-    const stretch tile = *mapped = tile_round(range);
+    const ext_stretch tile = *mapped = tile_round(range);
     int error = find_or_map(segment, tile, huge, view);
     if (error != ENOMEM && error != EINVAL) /* Valgrind refuses with the latter */
         return error;
@@ -296,9 +221,9 @@ EXT_OUT_OF_LINE static int add_view(ext_segment *segment, stretch range, stretch
     return error;
 }
 
-static int map_range(ext_segment *segment, stretch range, ext_view **view, char **address)
+static int map_range(ext_segment *segment, ext_stretch range, ext_view **view, char **address)
 {
-    stretch mapped = tile_round(range);
+    ext_stretch mapped = tile_round(range);
     ext_view *found = ext_map_pointer(&ext.mappings->views, key_of(segment, mapped));
 
     const int error = found ? 0 : add_view(segment, range, &mapped, &found);
@@ -307,6 +232,7 @@ static int map_range(ext_segment *segment, stretch range, ext_view **view, char 
     if (ext_listed(&found->idle))
         ext.mappings->idle_weight -= found->weight;
     ext_list_remove(&found->idle);
+    ext.mappings->borrowed += !found->users && found->foreign ? found->size : 0;
     found->users++;
     ext_view_release(view);
     *view = found;
@@ -319,7 +245,7 @@ static int map_range(ext_segment *segment, stretch range, ext_view **view, char 
 static int map_header(ext_segment *segment)
 {
     char *address = NULL;
-    const int error = map_file(segment, (stretch){.size = sizeof(ext_header)}, MAP_POPULATE, &address);
+    const int error = ext_file_map(segment, (ext_stretch){.size = sizeof(ext_header)}, MAP_POPULATE, &address);
     segment->header = (ext_header *)address;
     ext_list_init(&segment->views);
     return error;
@@ -422,7 +348,7 @@ int ext_segment_provide(uint64_t reference, size_t size)
 
 int ext_segment_map_own(uint64_t reference, size_t size, size_t alignment, ext_view **view, char **address)
 {
-    return map_range(ext.segment, (stretch){reference, size, alignment}, view, address);
+    return map_range(ext.segment, (ext_stretch){reference, size, alignment}, view, address);
 }
 
 /* ---- Other processes' segments ---- */
@@ -443,13 +369,18 @@ void ext_segment_close(ext_segment *segment)
     segment->front_size = 0;
 }
 
+static _Noreturn void cannot_map(const ext_segment *segment, size_t size, int error)
+{
+    ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
+              strerror(error), ext_segment_advice(error));
+}
+
 void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view)
 {
     char *address = NULL;
-    const int error = map_range(segment, (stretch){reference, size, alignment}, view, &address);
+    const int error = map_range(segment, (ext_stretch){reference, size, alignment}, view, &address);
     if (error)
-        ext_fatal("cannot map %zu bytes of the shared memory of process %d: %s. %s", size, segment->card.pid,
-                  strerror(error), ext_segment_advice(error));
+        cannot_map(segment, size, error);
     return address;
 }
 
@@ -459,6 +390,23 @@ void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext
         return ext_segment_map_aligned(segment, reference, size, 1, view);
     ext_view_release(view);
     return segment->front + reference;
+}
+
+/* Under `ulimit -v`, most of the address space is left to the application. */
+void *ext_segment_map_if_room(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
+{
+    const struct ext_mappings *mappings = ext.mappings;
+    char *address = NULL;
+
+    if (reference + size <= segment->front_size)
+        return ext_segment_map(segment, reference, size, view);
+    ext_view_release(view);
+    if (mappings->borrowed + size > mappings->address_limit / 2)
+        return NULL;
+    const int error = map_range(segment, (ext_stretch){reference, size, 1}, view, &address);
+    if (error && error != ENOMEM)
+        cannot_map(segment, size, error);
+    return address;
 }
 
 EXT_OUT_OF_LINE static void *keep_mapped(ext_segment *segment, uint64_t reference, size_t size)
@@ -486,11 +434,10 @@ void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t 
 void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size)
 {
     int fd;
-    if (open_file(segment, &fd) != 0)
+    if (ext_file_open(segment, &fd) != 0)
         return;
     fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)reference, (off_t)size);
-    if (segment != ext.segment)
-        close(fd);
+    ext_file_close(segment, fd);
 }
 
 size_t ext_pages_in_a_row(char *address, size_t most)

@@ -92,6 +92,8 @@ void ext_segment_close(ext_segment *segment);
 /* The address here of a range. `*view` is released, and replaced by what must be released in turn when the address is
  * no longer used. These end the job if the range can't be mapped. */
 void *ext_segment_map(ext_segment *segment, uint64_t reference, size_t size, ext_view **view);
+/* The same for memory that can be reached in other ways too. Gives NULL if address space is short. */
+void *ext_segment_map_if_room(ext_segment *segment, uint64_t reference, size_t size, ext_view **view);
 /* The same for a block that its owner has aligned. */
 void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view);
 /* The same for a small block, which stays mapped until the segment is closed. */
