@@ -27,11 +27,9 @@ struct ext_families {
 
 static void destroy(ext_family *family)
 {
-    ompi_communicator_t *comm = family->comm;
     ext_map_clear(&family->ranks);
     free(family->neighbours);
     free(family);
-    OBJ_RELEASE(comm);
 }
 
 static void end(ext_family *family)
@@ -43,11 +41,13 @@ static void end(ext_family *family)
     if (++families->ended_count <= REMEMBERED)
         return;
     ext_family *oldest = EXT_CONTAINER(families->ended.next, ext_family, node);
+    ompi_communicator_t *comm = oldest->comm;
     families->ended_count--;
     ext_list_remove(&oldest->node);
     ext_map_erase(&families->by_hash, oldest->hash);
     ext_directory_forget(oldest->hash);
     destroy(oldest);
+    OBJ_RELEASE(comm);
 }
 
 void ext_family_seek_neighbours(ext_family *family)
@@ -118,14 +118,18 @@ void ext_family_window_ended(ext_family *family)
     end_if_done(family);
 }
 
-/* Open MPI may call this after the component has ended, or has started again. */
+/* Takes the place of the application's reference. So one that is left at the end is Open MPI's to release, as for any
+ * communicator that was not freed; from 5.0 on it does that before the component ends.
+ * Open MPI may also call this when the component has ended, or has started again. */
 static int communicator_freed(MPI_Comm comm, int keyval, void *cached, void *unused)
 {
     ext_family *family = cached;
 
-    (void)comm, (void)unused;
+    (void)unused;
     ext_enter();
-    if (ext.families && keyval == ext.families->keyval) {
+    if (ext.families && keyval == ext.families->keyval && comm != MPI_COMM_SELF && !ext_finalizing()) {
+        OBJ_RETAIN(comm);
+        family->comm = comm;
         family->state = EXT_FAMILY_ORPHANED;
         end_if_done(family);
     }
@@ -186,6 +190,16 @@ static void locate_members(ext_family *family, ompi_group_t *group)
     }
 }
 
+/* For a window that the callback of another attribute makes while the communicator is being freed. Farewells may have
+ * been said, so the family skips a count, which keeps it from ever ending. */
+static void reopen(ext_family *family)
+{
+    ext.families->ended_count -= family->state == EXT_FAMILY_ENDED;
+    ext_list_remove(&family->node);
+    family->state = EXT_FAMILY_OPEN;
+    family->created++;
+}
+
 ext_family *ext_family_of(ompi_communicator_t *comm)
 {
     void *cached = NULL;
@@ -199,12 +213,11 @@ ext_family *ext_family_of(ompi_communicator_t *comm)
     if (!family) {
         family = ext_zalloc(sizeof *family);
         family->hash = hash;
-        family->comm = comm;
-        OBJ_RETAIN(comm);
         locate_members(family, comm->c_local_group);
         ext_map_set(&ext.families->by_hash, hash, (uintptr_t)family);
     }
-    EXT_ASSERT(family->state == EXT_FAMILY_OPEN);
+    if (family->state != EXT_FAMILY_OPEN)
+        reopen(family);
     advance_parting();
     PMPI_Comm_set_attr(comm, ext.families->keyval, family);
     return family;

@@ -29,7 +29,7 @@ typedef struct {
     ext_name *neighbours; /* the other members on this host */
     ext_map ranks;        /* of the names that were asked for */
 
-    ompi_communicator_t *comm;
+    ompi_communicator_t *comm; /* once the application has freed it */
     enum ext_family_state state;
     ext_list node;       /* among the parting or the ended */
     bool freed_locally;  /* a window was freed without a barrier */
