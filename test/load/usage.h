@@ -9,7 +9,7 @@
 #define CHECK_BELOW(got, limit) check_below(got, limit, #got, __FILE__, __LINE__)
 
 /* The limit itself passes. */
-static inline void check_below(long double got, long double limit, const char *text, const char *file, int line)
+static inline void check_below(long long got, long long limit, const char *text, const char *file, int line)
 {
     check_eq(got, got < limit ? got : limit, text, file, line);
 }

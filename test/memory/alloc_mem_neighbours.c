@@ -44,7 +44,8 @@ static void *run(int count, bool moves)
     block[0] = stamp(rank, 0, 0);
     job.words = block;
     job.count = count < 8 * KIB ? count : 8 * KIB; /* what moves with the first word */
-    job.passes = job.stop = 0;
+    job.passes = 0;
+    job.stop = false;
     CHECK_EQ(pthread_create(&thread, NULL, store_beside, NULL), 0);
     while (!job.passes)
         sched_yield();

@@ -211,7 +211,7 @@ EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, ext
     mappings->largest_tile = ext_min(mappings->largest_granted, (size_t)1 << (63 - __builtin_clzll(share)));
     const ext_stretch tile = *mapped = tile_round(range);
     int error = find_or_map(segment, tile, huge, view);
-    if (error != ENOMEM && error != EINVAL) /* Valgrind refuses with the latter */
+    if (error != ENOMEM && error != EAGAIN && error != EINVAL) /* the second under mlockall, the third in Valgrind */
         return error;
     unmap_idle_views(0);
     *mapped = pages_round(range);
