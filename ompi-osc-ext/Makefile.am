@@ -10,10 +10,12 @@ mca_osc_ext_la_LIBADD = $(OMPI_LIBS) $(UCX_LIBS) $(PMIX_LIBS)
 mca_osc_ext_la_SOURCES = \
     base/compat.c \
     base/context.c \
+    base/guard.c \
     base/map.c \
     base/private.c \
     base/report.c \
     base/system.c \
+    base/thread.c \
     base/wait.c \
     data/apply.c \
     data/cursor.c \
@@ -23,6 +25,7 @@ mca_osc_ext_la_SOURCES = \
     data/reduce.c \
     transport/bootstrap.c \
     transport/channel.c \
+    transport/log.c \
     transport/peer.c \
     transport/slots.c \
     transport/wire.c \
@@ -44,33 +47,45 @@ mca_osc_ext_la_SOURCES = \
     window/memory.c \
     window/mirror.c \
     window/pool.c \
-    window/range.c \
     window/regions.c \
     window/rwlock.c \
+    window/set.c \
     window/window.c \
     origin/call.c \
+    origin/check.c \
+    origin/completion.c \
+    origin/debt.c \
     origin/direct.c \
     origin/entry.c \
+    origin/event.c \
     origin/link.c \
+    origin/lock.c \
     origin/op.c \
     origin/rdma.c \
     origin/request.c \
     origin/route.c \
     origin/send.c \
+    origin/stages.c \
+    origin/work.c \
     target/barrier.c \
     target/breakage.c \
+    target/deadlock.c \
     target/dispatch.c \
+    target/progress.c \
     target/serve.c \
     sync/fence.c \
     sync/flush.c \
     sync/lock.c \
     sync/notify.c \
     sync/pscw.c \
-    sync/set.c \
-    sync/settle.c \
+    sync/separate.c \
     life/change.c \
     life/create.c \
+    life/free.c \
     life/query.c \
+    report/log.c \
+    report/observers.c \
+    report/summary.c \
     component/alloc_mem.c \
     component/component.c \
     component/extensions.c \

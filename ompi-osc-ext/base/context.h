@@ -3,25 +3,31 @@
  * a test can run many ranks in one process by exchanging it.
  *
  * Outside it are only the settings, which are fixed at the start, and what is attached to Open MPI's own objects.
- * The guard's mutex protects all parts, and the windows and peers that are reached from them. */
+ * The guard protects all parts, and the windows and peers that are reached from them. What the fast paths read without
+ * it is atomic. */
 #ifndef EXT_BASE_CONTEXT_H
 #define EXT_BASE_CONTEXT_H
 
 #include "base/statistics.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
 
 typedef struct {
-    struct ext_guard {     /* base/wait.c */
-        bool needed;       /* under MPI_THREAD_MULTIPLE or with a progress thread */
-        bool networked;    /* other hosts may be waiting for us */
-        int ticks;         /* left until an idle call drives progress */
-        int (*poll)(void); /* the component's own progress, called with the lock held; returns a count of events */
+    struct ext_guard { /* base/guard.c */
+        _Atomic(struct ext_thread *) owner;
+        struct ext_thread *holder;  /* the owner, if it has entered as such; NULL if the mutex is held */
+        struct ext_thread *deposed; /* a former owner that may still be inside */
+        struct ext_thread *last;    /* the last to take the mutex, `streak` times in a row */
+        unsigned streak;
+        bool may_be_owned;
         pthread_mutex_t mutex;
     } guard;
-    ext_statistics statistics; /* everyone adds to them */
+    struct ext_threads *threads; /* base/thread.c; not under the guard */
+    ext_statistics statistics;   /* everyone adds to them */
+    int (*poll)(void);           /* component/component.c: one round of the component's own progress */
+    bool networked;              /* transport/channel.c: other hosts may be waiting for us */
 
     struct ext_segment *segment;           /* transport/shm/segment.c: this process's own */
     struct ext_mappings *mappings;         /* transport/shm/segment.c */
@@ -40,24 +46,23 @@ typedef struct {
     struct ext_retired *retired;     /* window/memory.c */
     struct ext_windows *windows;     /* window/window.c */
 
-    struct ext_ops *ops;           /* origin/op.c */
-    struct ext_traffic *traffic;   /* origin/link.c */
-    struct ext_requests *requests; /* origin/request.c */
+    struct ext_ops *ops;             /* origin/op.c */
+    struct ext_traffic *traffic;     /* origin/link.c */
+    struct ext_debts *debts;         /* origin/debt.c */
+    struct ext_observers *observers; /* origin/event.c */
+    struct ext_requests *requests;   /* origin/request.c */
 
     struct ext_backlogs *backlogs;   /* target/dispatch.c */
     struct ext_breakages *breakages; /* target/breakage.c */
+    struct ext_probes *probes;       /* target/deadlock.c */
 
-    struct ext_threads *threads; /* component/thread.c */
+    struct ext_summary *summary; /* report/summary.c */
+
+    struct ext_helpers *helpers; /* component/thread.c */
     bool named, started;         /* component/component.c: by the parameter `osc`; by the first window */
     int bursts_left;             /* component/component.c */
 } ext_context;
 
 extern ext_context ext;
-
-static inline void ext_count_op(enum ext_path path, size_t bytes)
-{
-    ext.statistics.path[path].ops++;
-    ext.statistics.path[path].bytes += bytes;
-}
 
 #endif

@@ -7,15 +7,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { REPEATS = 8 };
 
 static void print(const char *format, va_list arguments)
 {
-    char text[512];
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    (void)fprintf(stderr, "[%s rank %u] osc ext: %s\n", opal_process_info.nodename, OPAL_PROC_MY_NAME.vpid, text);
+    char line[640]; /* put together here, since fprintf to an unbuffered stream takes 8 KiB of stack */
+    const int start =
+        snprintf(line, sizeof line, "[%.64s rank %u] osc ext: ", opal_process_info.nodename, OPAL_PROC_MY_NAME.vpid);
+    (void)vsnprintf(line + start, sizeof line - (size_t)start - 1, format, arguments);
+    const size_t length = strlen(line);
+    line[length] = '\n';
+    (void)fwrite(line, 1, length + 1, stderr);
 }
 
 void ext_warn(const char *format, ...)

@@ -13,6 +13,7 @@ extern struct ext_settings {
     bool progress_thread;
     bool private_structures;
     bool summary;
+    bool log;
     int alloc_mem;
     int ucx_rma;
 } ext_settings;

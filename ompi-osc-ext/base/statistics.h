@@ -1,17 +1,25 @@
-/* The counts behind the MPI_T performance variables and the summary. */
+/* The counts behind the MPI_T performance variables and the summary. Each thread counts its own operations: see
+ * base/thread.h. */
 #ifndef EXT_BASE_STATISTICS_H
 #define EXT_BASE_STATISTICS_H
 
 enum ext_path { EXT_LOAD_STORE, EXT_CMA, EXT_UCX_RMA, EXT_UCX_ATOMIC, EXT_MESSAGE, EXT_PATHS };
 
+/* How a sentence goes on after "operations that went by". */
+static inline const char *ext_path_text(enum ext_path path)
+{
+    static const char *const texts[EXT_PATHS] = {"loads and stores", "errands or cross-memory attach",
+                                                 "UCX put and get", "UCX atomics", "messages"};
+    return texts[path];
+}
+
 typedef struct {
-    struct {
-        unsigned long long ops, bytes;
-    } path[EXT_PATHS];
+    unsigned long long ops, bytes;
+} ext_path_count;
+
+typedef struct {
     unsigned long long messages, descriptor_fetches, wait_ns;
     unsigned long long windows;
-    unsigned long long lockless_frees; /* synchronising frees of windows that this rank never locked */
-    unsigned long long locked_atomics; /* single-element atomics that took the accumulate lock */
 } ext_statistics;
 
 #endif

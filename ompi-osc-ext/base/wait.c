@@ -13,16 +13,16 @@ enum {
 void ext_progress(void)
 {
     /* Open MPI's callback skips us when another thread has the lock, so poll here too. */
-    if (ext.guard.needed)
-        ext.guard.poll();
+    if (opal_using_threads())
+        ext.poll();
     ext_leave();
     opal_progress();
     ext_enter();
 }
 
-void ext_tick_due(void)
+void ext_tick_due(ext_thread *me)
 {
-    ext.guard.ticks = opal_progress_yield_when_idle ? 16 : ext.guard.networked ? 32 : 128;
+    me->ticks = opal_progress_yield_when_idle ? 16 : ext.networked ? 32 : 128;
     ext_progress();
 }
 
@@ -30,16 +30,17 @@ void ext_tick_due(void)
 static void account(ext_waiter *waiter)
 {
     const uint64_t now = ext_now_ns();
-    if (waiter->since)
-        ext.statistics.wait_ns += now - waiter->since;
-    waiter->since = now;
+    const uint64_t passed = waiter->clock ? now - waiter->clock : 0;
+    ext.statistics.wait_ns += passed;
+    waiter->waited += passed;
+    waiter->clock = now;
 }
 
 void ext_wait_turn(ext_waiter *waiter)
 {
-    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext.guard.networked ? OWN_TURNS / 4 : OWN_TURNS;
+    const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext.networked ? OWN_TURNS / 4 : OWN_TURNS;
     if (++waiter->turns & (own_turns - 1)) {
-        ext.guard.poll();
+        ext.poll();
         ext_leave();
         ext_enter();
         return;

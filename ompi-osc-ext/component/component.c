@@ -7,8 +7,11 @@
 #include "base/wait.h"
 #include "data/datatype.h"
 #include "life/life.h"
+#include "report/observers.h"
+#include "sync/separate.h"
 #include "target/dispatch.h"
 #include "window/memory.h"
+#include "target/progress.h"
 
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
 
@@ -38,18 +41,19 @@ static bool is_named(void)
 /* Everything costly waits for the first window. */
 static int init_component(bool progress_threads, bool mpi_threads)
 {
-    (void)progress_threads;
+    (void)progress_threads, (void)mpi_threads;
     ext_run_begin();
     ext_parameters_apply();
     ext.named = is_named();
-    ext.guard.needed = mpi_threads || opal_using_threads() || ext_settings.progress_thread;
-    ext.guard.poll = ext_poll;
+    ext_threads_open();
+    ext_guard_open();
+    ext.poll = ext_poll;
     ext_channels_open();
     ext_windows_open();
-    ext_ops_open();
-    ext_links_open();
-    ext_requests_open();
+    ext_origins_open();
     ext_dispatch_open();
+    ext_separate_model_open();
+    ext_reports_open();
     if (ext.named && ext_settings.alloc_mem && ext_settings.shared_memory)
         ext_alloc_mem_start();
     return OMPI_SUCCESS;
@@ -76,7 +80,7 @@ static int progress(void)
 {
     if (!ext_try_enter())
         return 0;
-    const int events = ext.guard.networked ? poll_in_bursts() : ext_poll();
+    const int events = ext.networked ? poll_in_bursts() : ext_poll();
     ext_memory_poll();
     ext_leave();
     return events;
@@ -102,7 +106,7 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
         opal_progress_register(progress);
     ext.started = true;
     if (ext_settings.progress_thread)
-        ext_threads_start();
+        ext_helpers_start();
     return error;
 }
 
@@ -128,8 +132,6 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
     ext_family *family;
     ext_window *window = NULL;
 
-    if (EXT_UNLIKELY(opal_using_threads() && !ext.guard.needed))
-        ext.guard.needed = true; /* a session has raised the thread level since the start */
     ext_enter();
     int error = ext_start_for(comm, &family);
     ext_info_read(info, creation.flavor, ompi_comm_size(comm), &hints);
@@ -144,8 +146,7 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
         if (flavor != MPI_WIN_FLAVOR_DYNAMIC)
             *base = creation.base;
     }
-    ext_leave();
-    return error;
+    return ext_return(error);
 }
 
 int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle)
@@ -163,17 +164,14 @@ static int finalize_component(void)
         ext_run_end(ext.started ? progress : NULL);
     ext_alloc_mem_stop();
     if (ext.started) {
-        ext_threads_stop();
+        ext_helpers_stop();
         opal_progress_unregister(progress);
-        if (ext_settings.summary)
-            ext_print_summary();
         ext_info_stop();
     }
+    ext_reports_close();
     ext_channels_disconnect();
     ext_dispatch_close();
-    ext_requests_close();
-    ext_links_close();
-    ext_ops_close();
+    ext_origins_close();
     ext_windows_close();
     ext_channels_close();
     ext.started = false;

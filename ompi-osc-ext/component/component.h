@@ -2,11 +2,20 @@
 #ifndef EXT_COMPONENT_COMPONENT_H
 #define EXT_COMPONENT_COMPONENT_H
 
+#include "base/guard.h"
 #include "component/extensions.h"
+#include "origin/debt.h"
+
+/* Ends a call that has taken the guard. */
+static inline int ext_return(int error)
+{
+    ext_pay_debts();
+    return ext_leave_with(error);
+}
 
 /* component.c */
 OMPI_DECLSPEC extern ext_component mca_osc_ext_component;
-/* Makes a window of the flavour EXT_FLAVOR_COMBINED. The lock is not held. */
+/* Makes a window of the flavour EXT_FLAVOR_COMBINED. The guard is not held. */
 int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle);
 /* Makes this process reachable for a communicator's ranks. Returns an MPI error class. */
 int ext_start_for(ompi_communicator_t *comm, ext_family **family);
@@ -22,7 +31,6 @@ extern const ext_extensions ext_extension_table;
 /* parameters.c */
 int ext_register_parameters(void);
 void ext_parameters_apply(void);
-void ext_print_summary(void);
 
 /* info.c */
 void ext_info_start(void);
@@ -37,8 +45,8 @@ void ext_info_detach(ompi_win_t *handle);
 void ext_alloc_mem_start(void);
 void ext_alloc_mem_stop(void);
 
-/* thread.c; the lock is held for the first, and not for the second */
-void ext_threads_start(void);
-void ext_threads_stop(void);
+/* thread.c; the guard is held for the first, and not for the second */
+void ext_helpers_start(void);
+void ext_helpers_stop(void);
 
 #endif

@@ -2,16 +2,15 @@
 #include "component/component.h"
 
 #include "base/report.h"
-#include "base/wait.h"
 #include "life/life.h"
 #include "origin/entry.h"
 #include "sync/notify.h"
-#include "sync/set.h"
 #include "target/barrier.h"
+#include "window/set.h"
 
 #include <stdlib.h>
 
-/* Takes the lock. */
+/* Takes the guard. */
 static int enter_plain(const ompi_win_t *handle)
 {
     ext_enter();
@@ -27,43 +26,43 @@ static int set_counter_count(ompi_win_t *handle, int count)
         error = ext_set_counter_count(ext_window_of(handle), count);
         ext_info_update(ext_window_of(handle));
     }
-    return ext_leave_with(error);
+    return ext_return(error);
 }
 
 static int get_counter_count(ompi_win_t *handle, int rank, int *count)
 {
     const int error = enter_plain(handle);
-    return ext_leave_with(error ? error : ext_get_counter_count(ext_window_of(handle), rank, count));
+    return ext_return(error ? error : ext_get_counter_count(ext_window_of(handle), rank, count));
 }
 
 static int read_counter(ompi_win_t *handle, int counter, bool reset, MPI_Count *value)
 {
     const int error = enter_plain(handle);
-    return ext_leave_with(error ? error : ext_read_counter(ext_window_of(handle), counter, reset, value));
+    return ext_return(error ? error : ext_read_counter(ext_window_of(handle), counter, reset, value));
 }
 
 static int await_counter(ompi_win_t *handle, int counter, MPI_Count threshold)
 {
     const int error = enter_plain(handle);
-    return ext_leave_with(error ? error : ext_await_counter(ext_window_of(handle), counter, threshold));
+    return ext_return(error ? error : ext_await_counter(ext_window_of(handle), counter, threshold));
 }
 
 static int request_counter(ompi_win_t *handle, int counter, MPI_Count threshold, ompi_request_t **request)
 {
     const int error = enter_plain(handle);
-    return ext_leave_with(error ? error : ext_request_counter(ext_window_of(handle), counter, threshold, request));
+    return ext_return(error ? error : ext_request_counter(ext_window_of(handle), counter, threshold, request));
 }
 
 static int flush_notify(ompi_win_t *handle, int rank, int counter)
 {
     const int error = enter_plain(handle);
-    return ext_leave_with(error ? error : ext_flush_notify(ext_window_of(handle), rank, counter));
+    return ext_return(error ? error : ext_flush_notify(ext_window_of(handle), rank, counter));
 }
 
 static int rebind(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
 {
     ext_enter();
-    return ext_leave_with(ext_window_rebind(ext_window_of(handle), base, size, disp_unit));
+    return ext_return(ext_window_rebind(ext_window_of(handle), base, size, disp_unit));
 }
 
 static int collect(int count, ompi_win_t *const handles[], ompi_group_t *group, ext_window ***members, int *found)
@@ -92,8 +91,7 @@ static int combine(int error, int count, ompi_win_t *const handles[], ompi_commu
         error = collect(count, handles, comm->c_local_group, &members, &member_count);
     if (error)
         ext_creation_failed(family, comm->c_local_group);
-    ext_leave();
-    if (!error)
+    if (!ext_return(error))
         error = ext_make_combined(comm, combined);
     if (error) {
         free(members);
@@ -103,9 +101,8 @@ static int combine(int error, int count, ompi_win_t *const handles[], ompi_commu
     ext_window *set = ext_window_of(*combined);
     ext_set_adopt(set, members, member_count);
     /* All ranks get a handle or none does: a fence that only some could call would put the members out of step. */
-    ext_barrier(set, EXT_FOR_COMBINE, 0, EXT_NO_CARGO, NULL);
-    error =
-        ext_leave_with(set->broken ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
+    ext_pass_barrier(set, EXT_SYNC_COMBINE, EXT_FOR_COMBINE, 0, EXT_NO_CARGO, NULL);
+    error = ext_return(set->broken ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
     if (error)
         PMPI_Win_free(combined);
     return error;

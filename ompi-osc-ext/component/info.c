@@ -7,7 +7,7 @@
 #include "base/private.h"
 #include "base/wait.h"
 #include "life/life.h"
-#include "sync/set.h"
+#include "window/set.h"
 
 enum { CACHED = 16 };
 
@@ -123,8 +123,9 @@ static ext_info_char *key_set(opal_infosubscriber_t *object, ext_info_char *key,
     ext_window *window = ext_window_of((ompi_win_t *)object);
     ext_enter();
     uint32_t value = window->hints.of[hint];
+    bool alone = false;
     if (ext_hint_changeable(hint) && ext_hint_parse(hint, text, "info key", &value)) {
-        ext_window_change_hint(window, hint, value);
+        alone = !ext_window_change_hint(window, hint, value);
         EXT_SET_FOREACH (member, window)
             ext_info_update(member);
         ext_info_update(window);
@@ -132,7 +133,8 @@ static ext_info_char *key_set(opal_infosubscriber_t *object, ext_info_char *key,
     if (ext_info_is_shared())
         clear_siding((shared_info *)object->s_info);
     ext_hint_format(hint, value, in_effect);
-    ext_leave();
+    if (ext_return(alone)) /* the core takes no error from here, and MPI_Win_set_info will return success */
+        OMPI_ERRHANDLER_INVOKE(window->handle, MPI_ERR_WIN, "MPI_Win_set_info");
     return in_effect;
 }
 

@@ -1,17 +1,16 @@
-/* The function table of windows and combined handles. Each entry takes the lock and calls down. */
+/* The function table of windows and combined handles. Each entry takes the guard and calls down. */
 #include "component/component.h"
 
 #include "base/private.h"
-#include "base/wait.h"
 #include "life/life.h"
 #include "origin/entry.h"
+#include "origin/lock.h"
 #include "sync/epochs.h"
-#include "sync/quick.h"
 #include "window/memory.h"
 
 static ompi_osc_base_module_t table;
 
-#define LOCKED(call) (ext_enter(), ext_leave_with(call))
+#define GUARDED(call) (ext_enter(), ext_return(call))
 
 /* For the calls that close an epoch, one of which follows a refused free. */
 static ext_window *closing(ompi_win_t *handle)
@@ -37,112 +36,124 @@ int ext_module_free(ompi_win_t *handle)
         ext_window_free(window);
         ext_info_detach(handle);
     }
-    return ext_leave_with(error);
+    return ext_return(error);
 }
 
 static int fence(int assertion, ompi_win_t *handle)
 {
-    return LOCKED(ext_fence(closing(handle), assertion));
+    return GUARDED(ext_fence(closing(handle), assertion));
 }
 
 static int post(ompi_group_t *group, int assertion, ompi_win_t *handle)
 {
-    return LOCKED(ext_post(ext_window_of(handle), group, assertion));
+    return GUARDED(ext_post(ext_window_of(handle), group, assertion));
 }
 
 static int start(ompi_group_t *group, int assertion, ompi_win_t *handle)
 {
-    return LOCKED(ext_start(ext_window_of(handle), group, assertion));
+    return GUARDED(ext_start(ext_window_of(handle), group, assertion));
 }
 
 static int complete(ompi_win_t *handle)
 {
-    return LOCKED(ext_complete(closing(handle)));
+    return GUARDED(ext_complete(closing(handle)));
 }
 
 static int wait_for_origins(ompi_win_t *handle)
 {
-    return LOCKED(ext_wait(closing(handle)));
+    return GUARDED(ext_wait(closing(handle)));
 }
 
 static int test(ompi_win_t *handle, int *done)
 {
-    return LOCKED(ext_test(closing(handle), done));
+    return GUARDED(ext_test(closing(handle), done));
+}
+
+EXT_INLINE bool lock_at_once(int type, int rank, int assertion, ompi_win_t *handle)
+{
+    return ext_lock_at_once(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion);
+}
+
+EXT_INLINE bool unlock_at_once(int rank, ompi_win_t *handle)
+{
+    return !ext_window_of(handle)->fortran_index && ext_unlock_at_once(ext_window_of(handle), rank);
 }
 
 EXT_OUT_OF_LINE static int lock(int type, int rank, int assertion, ompi_win_t *handle)
 {
-    return LOCKED(ext_lock(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion));
+    return GUARDED(lock_at_once(type, rank, assertion, handle)
+                       ? MPI_SUCCESS
+                       : ext_lock(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion));
 }
 
 EXT_OUT_OF_LINE static int unlock(int rank, ompi_win_t *handle)
 {
-    return LOCKED(ext_unlock(closing(handle), rank));
+    return GUARDED(unlock_at_once(rank, handle) ? MPI_SUCCESS : ext_unlock(closing(handle), rank));
 }
 
 static int lock_all(int assertion, ompi_win_t *handle)
 {
-    return LOCKED(ext_lock_all(ext_window_of(handle), assertion));
+    return GUARDED(ext_lock_all(ext_window_of(handle), assertion));
 }
 
 static int unlock_all(ompi_win_t *handle)
 {
-    return LOCKED(ext_unlock_all(closing(handle)));
+    return GUARDED(ext_unlock_all(closing(handle)));
 }
 
 static int synchronise(ompi_win_t *handle)
 {
-    return LOCKED(ext_sync(ext_window_of(handle)));
+    return GUARDED(ext_sync_memory(ext_window_of(handle)));
 }
 
 EXT_OUT_OF_LINE static int flush(int rank, ompi_win_t *handle)
 {
-    return LOCKED(ext_flush(ext_window_of(handle), rank, true));
+    return GUARDED(ext_flush(ext_window_of(handle), rank, true));
 }
 
 EXT_OUT_OF_LINE static int flush_local(int rank, ompi_win_t *handle)
 {
-    return LOCKED(ext_flush(ext_window_of(handle), rank, false));
+    return GUARDED(ext_flush(ext_window_of(handle), rank, false));
 }
 
-/* Without threads, the fast paths run with no lock and no saved register. */
-#define QUICKLY(fast, general) (EXT_LIKELY(!ext.guard.needed && (fast)) ? MPI_SUCCESS : (general))
+/* These try a fast path without the guard. `flatten` keeps that free of calls and of a frame. */
+#define QUICK __attribute__((flatten)) static int
 
-static int quick_lock(int type, int rank, int assertion, ompi_win_t *handle)
+QUICK quick_lock(int type, int rank, int assertion, ompi_win_t *handle)
 {
-    return QUICKLY(ext_quick_lock(ext_window_of(handle), type == MPI_LOCK_EXCLUSIVE, rank, assertion),
-                   lock(type, rank, assertion, handle));
+    if (EXT_LIKELY(!opal_using_threads() && lock_at_once(type, rank, assertion, handle)))
+        return MPI_SUCCESS;
+    return lock(type, rank, assertion, handle);
 }
 
-static int quick_unlock(int rank, ompi_win_t *handle)
+QUICK quick_unlock(int rank, ompi_win_t *handle)
 {
-    return QUICKLY(!ext_window_of(handle)->fortran_index && ext_quick_unlock(ext_window_of(handle), rank),
-                   unlock(rank, handle));
+    return EXT_LIKELY(!opal_using_threads() && unlock_at_once(rank, handle)) ? MPI_SUCCESS : unlock(rank, handle);
 }
 
-static int quick_flush(int rank, ompi_win_t *handle)
+QUICK quick_flush(int rank, ompi_win_t *handle)
 {
-    return QUICKLY(ext_quick_flush(ext_window_of(handle), rank, true), flush(rank, handle));
+    return EXT_LIKELY(ext_flush_at_once(ext_window_of(handle), rank, true)) ? MPI_SUCCESS : flush(rank, handle);
 }
 
-static int quick_flush_local(int rank, ompi_win_t *handle)
+QUICK quick_flush_local(int rank, ompi_win_t *handle)
 {
-    return QUICKLY(ext_quick_flush(ext_window_of(handle), rank, false), flush_local(rank, handle));
+    return EXT_LIKELY(ext_flush_at_once(ext_window_of(handle), rank, false)) ? MPI_SUCCESS : flush_local(rank, handle);
 }
 
 static int flush_all(ompi_win_t *handle)
 {
-    return LOCKED(ext_flush_all(ext_window_of(handle), true));
+    return GUARDED(ext_flush_all(ext_window_of(handle), true));
 }
 
 static int flush_local_all(ompi_win_t *handle)
 {
-    return LOCKED(ext_flush_all(ext_window_of(handle), false));
+    return GUARDED(ext_flush_all(ext_window_of(handle), false));
 }
 
 static int query(ompi_win_t *handle, int rank, size_t *size, ext_unit *disp_unit, void *base)
 {
-    return LOCKED(ext_window_query(ext_window_of(handle), rank, size, disp_unit, base));
+    return GUARDED(ext_window_query(ext_window_of(handle), rank, size, disp_unit, base));
 }
 
 static int attach(ompi_win_t *handle, void *base, size_t size)
@@ -154,7 +165,7 @@ static int attach(ompi_win_t *handle, void *base, size_t size)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_attach: the window is not dynamic");
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: osc_ext_only_rank is %u, not this rank", only_rank);
-    return LOCKED(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
+    return GUARDED(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
 }
 
 static int detach(ompi_win_t *handle, const void *base)
@@ -162,7 +173,7 @@ static int detach(ompi_win_t *handle, const void *base)
     const ext_window *window = ext_window_of(handle);
     if (!window->regions)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_detach: the window is not dynamic");
-    return LOCKED(ext_regions_detach(window->regions, base));
+    return GUARDED(ext_regions_detach(window->regions, base));
 }
 
 void ext_module_start(void)

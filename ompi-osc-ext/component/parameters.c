@@ -1,4 +1,4 @@
-/* MCA parameters, MPI_T performance variables, and the summary that is made from them. */
+/* MCA parameters and MPI_T performance variables. */
 #include "component/component.h"
 
 #include "base/report.h"
@@ -25,15 +25,9 @@ static const struct {
      "routes",
      &ext_settings.private_structures},
     {"summary", "Print each rank's counts, and hints that would have helped, in MPI_Finalize", &ext_settings.summary},
+    {"log", "Print a line for each call, and for each record that is sent or received. For maintainers",
+     &ext_settings.log},
 };
-
-static const struct {
-    const char *name, *description;
-} paths[EXT_PATHS] = {[EXT_LOAD_STORE] = {"load_store", "loads and stores"},
-                      [EXT_CMA] = {"cma", "errands or cross-memory attach"},
-                      [EXT_UCX_RMA] = {"ucx_rma", "UCX put and get"},
-                      [EXT_UCX_ATOMIC] = {"ucx_atomic", "UCX atomics"},
-                      [EXT_MESSAGE] = {"message", "messages"}};
 
 static char *hint_defaults[EXT_HINTS];
 static char standard_texts[EXT_HINTS][EXT_HINT_TEXT];
@@ -49,29 +43,43 @@ static int add_parameter(const char *name, const char *help, mca_base_var_type_t
     return index < 0 ? index : OMPI_SUCCESS;
 }
 
-static void add_counter(const char *name, const char *help, unsigned long long *value)
+/* `context` is the index of a path, times two, plus 1 for its bytes. */
+static int read_path_count(const mca_base_pvar_t *variable, void *value, void *object)
+{
+    const uintptr_t which = (uintptr_t)variable->ctx;
+    const ext_path_count count = ext_counted_on((enum ext_path)(which / 2));
+
+    (void)object;
+    *(unsigned long long *)value = which % 2 ? count.bytes : count.ops;
+    return OPAL_SUCCESS;
+}
+
+/* Without `read`, `context` points to the value. */
+static void add_counter(const char *name, const char *help, mca_base_get_value_fn_t read, void *context)
 {
     mca_base_component_pvar_register(&mca_osc_ext_component.super.osc_version, name, help, OPAL_INFO_LVL_4,
                                      MPI_T_PVAR_CLASS_COUNTER, MCA_BASE_VAR_TYPE_UNSIGNED_LONG_LONG, NULL,
                                      MPI_T_BIND_NO_OBJECT, MCA_BASE_PVAR_FLAG_READONLY | MCA_BASE_PVAR_FLAG_CONTINUOUS,
-                                     NULL, NULL, NULL, value);
+                                     read, NULL, NULL, context);
 }
 
 static void add_counters(void)
 {
-    add_counter("messages", "Packets and errand batches sent to other processes", &ext.statistics.messages);
-    add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for",
+    static const char *const paths[EXT_PATHS] = {"load_store", "cma", "ucx_rma", "ucx_atomic", "message"};
+
+    add_counter("messages", "Packets and errand batches sent to other processes", NULL, &ext.statistics.messages);
+    add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for", NULL,
                 &ext.statistics.descriptor_fetches);
-    add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait",
+    add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait", NULL,
                 &ext.statistics.wait_ns);
-    for (int path = 0; path < EXT_PATHS; path++) {
+    for (uintptr_t path = 0; path < EXT_PATHS; path++) {
         char name[32], help[80];
-        (void)snprintf(name, sizeof name, "ops_%s", paths[path].name);
-        (void)snprintf(help, sizeof help, "Operations that went by %s", paths[path].description);
-        add_counter(name, help, &ext.statistics.path[path].ops);
-        (void)snprintf(name, sizeof name, "bytes_%s", paths[path].name);
-        (void)snprintf(help, sizeof help, "Bytes that went by %s", paths[path].description);
-        add_counter(name, help, &ext.statistics.path[path].bytes);
+        (void)snprintf(name, sizeof name, "ops_%s", paths[path]);
+        (void)snprintf(help, sizeof help, "Operations that went by %s", ext_path_text(path));
+        add_counter(name, help, read_path_count, (void *)(2 * path));
+        (void)snprintf(name, sizeof name, "bytes_%s", paths[path]);
+        (void)snprintf(help, sizeof help, "Bytes that went by %s", ext_path_text(path));
+        add_counter(name, help, read_path_count, (void *)(2 * path + 1));
     }
 }
 
@@ -124,34 +132,4 @@ void ext_parameters_apply(void)
         if (hint_defaults[hint] &&
             !ext_hint_parse(hint, hint_defaults[hint], "MCA parameter", &ext_default_hints.of[hint]))
             ext_warn("%s stays \"%s\"", ext_hint_key(hint), standard_texts[hint]);
-}
-
-static void print_advice(void)
-{
-    enum { MANY = 100 };
-    const ext_statistics *counted = &ext.statistics;
-
-    if (counted->lockless_frees >= MANY)
-        ext_verbose(-1, "hint: %llu windows were never locked; with the info key no_locks their free is local",
-                    counted->lockless_frees);
-    if (counted->path[EXT_CMA].ops >= MANY)
-        ext_verbose(-1, "hint: memory from MPI_Win_allocate or MPI_Alloc_mem is reached by load and store");
-    if (counted->locked_atomics >= MANY)
-        ext_verbose(-1,
-                    "hint: %llu single atomics took a lock; the info key acc_single_intrinsic or osc_ext_ops "
-                    "lets them use the hardware's",
-                    counted->locked_atomics);
-    if (!ext_settings.progress_thread && counted->path[EXT_MESSAGE].ops && counted->wait_ns > 1000000000)
-        ext_verbose(-1, "hint: if targets compute while origins wait, try --mca osc_ext_progress_thread 1");
-}
-
-void ext_print_summary(void)
-{
-    ext_verbose(-1, "%llu windows, %llu messages, %llu descriptor fetches, %.3f s waiting", ext.statistics.windows,
-                ext.statistics.messages, ext.statistics.descriptor_fetches, (double)ext.statistics.wait_ns * 1e-9);
-    for (int path = 0; path < EXT_PATHS; path++)
-        if (ext.statistics.path[path].ops)
-            ext_verbose(-1, "%llu operations and %llu bytes by %s", ext.statistics.path[path].ops,
-                        ext.statistics.path[path].bytes, paths[path].description);
-    print_advice();
 }

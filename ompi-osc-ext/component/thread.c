@@ -4,7 +4,8 @@
 
 #include "base/report.h"
 #include "base/wait.h"
-#include "target/dispatch.h"
+#include "origin/request.h"
+#include "target/progress.h"
 #include "transport/shm/ring.h"
 
 #include <poll.h>
@@ -19,17 +20,18 @@ typedef struct {
     bool running;
 } helper;
 
-struct ext_threads {
+struct ext_helpers {
     helper for_ring, for_ucx;
     bool stopping;
 };
 
 static void *serve(void *argument)
 {
-    const bool ucx = argument == &ext.threads->for_ucx;
+    const bool ucx = argument == &ext.helpers->for_ucx;
 
+    ext_guard_prepare();
     ext_enter();
-    while (!ext.threads->stopping) {
+    while (!ext.helpers->stopping) {
         ext_requests_defer(true);
         const int events = ext_poll();
         ext_requests_defer(false);
@@ -63,31 +65,31 @@ static void start(helper *thread)
     thread->running = true;
 }
 
-void ext_threads_start(void)
+void ext_helpers_start(void)
 {
-    if (!ext.threads)
-        ext.threads = ext_zalloc(sizeof *ext.threads);
+    if (!ext.helpers)
+        ext.helpers = ext_zalloc(sizeof *ext.helpers);
     if (ext.segment->header)
-        start(&ext.threads->for_ring);
+        start(&ext.helpers->for_ring);
     if (ext.ucx->worker)
-        start(&ext.threads->for_ucx);
+        start(&ext.helpers->for_ucx);
 }
 
-void ext_threads_stop(void)
+void ext_helpers_stop(void)
 {
-    if (!ext.threads)
+    if (!ext.helpers)
         return;
     ext_enter();
-    ext.threads->stopping = true;
-    if (ext.threads->for_ring.running)
+    ext.helpers->stopping = true;
+    if (ext.helpers->for_ring.running)
         ext_ring_wake(ext.segment->header);
-    if (ext.threads->for_ucx.running)
+    if (ext.helpers->for_ucx.running)
         ext_ucx_wake();
     ext_leave();
-    if (ext.threads->for_ring.running)
-        pthread_join(ext.threads->for_ring.id, NULL);
-    if (ext.threads->for_ucx.running)
-        pthread_join(ext.threads->for_ucx.id, NULL);
-    free(ext.threads);
-    ext.threads = NULL;
+    if (ext.helpers->for_ring.running)
+        pthread_join(ext.helpers->for_ring.id, NULL);
+    if (ext.helpers->for_ucx.running)
+        pthread_join(ext.helpers->for_ucx.id, NULL);
+    free(ext.helpers);
+    ext.helpers = NULL;
 }

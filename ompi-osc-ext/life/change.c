@@ -3,9 +3,9 @@
 #include "life/life.h"
 
 #include "base/private.h"
-#include "origin/op.h"
+#include "origin/route.h"
+#include "origin/stages.h"
 #include "sync/epochs.h"
-#include "sync/settle.h"
 #include "target/barrier.h"
 #include "target/dispatch.h"
 #include "window/memory.h"
@@ -13,6 +13,7 @@
 void ext_window_republish(ext_window *window)
 {
     ext_window_describe(window);
+    ext_target_of(window)->announced = false;
     ext_dispatch_resume(window->id);
     ext_channels_send();
 }
@@ -32,15 +33,15 @@ static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int
         return EXT_ERROR(MPI_ERR_ARG, "%s: the base is NULL, and the size is not 0", call);
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_SIZE, "%s: this rank gives memory, though osc_ext_only_rank is %u", call, only_rank);
-    EXT_LIST_FOREACH (node, &window->busy)
-        if (EXT_CONTAINER(node, ext_work, busy)->queue)
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: this rank has operations that are not complete", call);
+    if (ext_window_has_queue(window))
+        return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: this rank has operations that are not complete", call);
     const int error = ext_window_passive(window) ? MPI_SUCCESS : ext_check_no_access(window, call);
     return error ? error : ext_check_not_exposed(window, call);
 }
 
-static void forget_query(ext_link *link)
+static void forget_query(ext_link *link, void *unused)
 {
+    (void)unused;
     link->loaded = false;
 }
 
@@ -50,7 +51,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     if (error)
         return error;
     if (window->loads_others)
-        ext_links_visit(window, forget_query);
+        ext_links_visit(window, forget_query, NULL);
     window->loads_others = false;
     ext_ucx_deregister(window->registration);
     window->registration = NULL;
@@ -63,38 +64,46 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     return MPI_SUCCESS;
 }
 
-int ext_window_quiesce(ext_window *window, int error, const char *call)
+/* Collective: returns once no rank has an operation under way. Fails on all ranks if `error` is set on any. */
+static int quiesce(ext_window *window, int error, enum ext_sync_name name)
 {
-    ext_links links;
+    static const ext_stage stages[] = {EXT_STAGES_TO_FLUSH, EXT_END_OF_STAGES};
+    ext_completion completion;
 
-    ext_links_init(&links);
-    if (!error)
-        ext_links_add_busy(&links, window);
-    const int failed = ext_links_flush(&links, true);
-    error = error ? error : failed;
-    const unsigned classes =
-        ext_barrier(window, EXT_FOR_CHANGE, error ? 1U << (error == MPI_ERR_RMA_SYNC) : 0, EXT_NO_CARGO, NULL);
+    if (!error) {
+        ext_completion_start(&completion, (ext_sync){.name = name, .set = window, .rank = EXT_ALL_RANKS}, stages);
+        ext_completion_add_busy(&completion, window);
+        error = ext_await(&completion);
+    }
+    const unsigned classes = ext_pass_barrier(window, name, EXT_FOR_CHANGE,
+                                              error ? 1U << (error == MPI_ERR_RMA_SYNC) : 0, EXT_NO_CARGO, NULL);
     if (!error && classes)
-        return EXT_ERROR(classes & 1 ? MPI_ERR_OTHER : MPI_ERR_RMA_SYNC, "%s failed on another rank", call);
-    return error ? error : ext_check_usable(window, call);
+        return EXT_ERROR(classes & 1 ? MPI_ERR_OTHER : MPI_ERR_RMA_SYNC, "%s failed on another rank",
+                         ext_sync_text(name));
+    return error ? error : ext_check_usable(window, ext_sync_text(name));
 }
 
 /* Ranks may list the keys in different orders, so each key that bears on the atomicity domain synchronises, whether
  * it changes the domain or not. */
-void ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value)
+bool ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value)
 {
     const bool bears_on_domain = hint == EXT_HINT_CALLS || hint == EXT_HINT_OPS || hint == EXT_HINT_SINGLE;
+    bool alone = false;
 
     EXT_SET_FOREACH (member, window) {
-        const int error = bears_on_domain ? ext_window_quiesce(member, MPI_SUCCESS, "MPI_Win_set_info") : MPI_SUCCESS;
+        const bool was_intact = !member->broken;
+        const int error = bears_on_domain ? quiesce(member, MPI_SUCCESS, EXT_SYNC_SET_INFO) : MPI_SUCCESS;
         /* The core takes no error from here, so that of an operation is kept for the end of its epoch. */
-        if (error && !ext_list_empty(&member->in_epoch))
-            ext_link_fail(EXT_CONTAINER(member->in_epoch.next, ext_link, in_epoch), error);
+        const ext_list *in_epoch = &ext_origin_of(member)->in_epoch;
+        if (error && !ext_list_empty(in_epoch))
+            ext_link_fail(EXT_CONTAINER(in_epoch->next, ext_link, in_epoch), error);
+        alone |= was_intact && member->broken == EXT_CHANGED_ALONE;
         member->hints.of[hint] = value;
         if (bears_on_domain)
             ext_window_republish(member);
     }
     window->hints.of[hint] = value;
+    return !alone;
 }
 
 int ext_set_counter_count(ext_window *window, int count)
@@ -105,7 +114,7 @@ int ext_set_counter_count(ext_window *window, int count)
     if (!error && !ext_window_passive(window))
         error = ext_check_no_access(window, call);
     error = error ? error : ext_check_not_exposed(window, call);
-    error = ext_window_quiesce(window, error, call);
+    error = quiesce(window, error, EXT_SYNC_SET_COUNTERS);
     if (error)
         return error;
     error = ext_window_set_counters(window, (uint32_t)count);

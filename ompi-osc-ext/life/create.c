@@ -1,10 +1,7 @@
-/* Creating and freeing windows. */
+/* Creating windows. */
 #include "life/life.h"
 
-#include "base/settings.h"
-#include "base/wait.h"
-#include "origin/route.h"
-#include "sync/epochs.h"
+#include "origin/stages.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
 #include "target/dispatch.h"
@@ -45,6 +42,33 @@ static int check_creation(const ext_window *window, const ext_creation *creation
     return MPI_SUCCESS;
 }
 
+typedef struct {
+    ext_completion completion;
+    int checked;
+} pacing;
+
+static bool in_step(ext_completion *completion)
+{
+    ext_window *window = completion->sync.set;
+    const int rank = ext_window_lagging_neighbour(window, &((pacing *)completion)->checked);
+    return rank < 0 || ext_blocked(completion, EXT_AWAITS_GATE, window, rank);
+}
+
+/* MPI lets any creation wait for the others. */
+static int allocate(ext_window *window, size_t size)
+{
+    static const ext_stage stages[] = {{.once = in_step}, EXT_END_OF_STAGES};
+    pacing own;
+
+    if (window->flavor == MPI_WIN_FLAVOR_SHARED) {
+        own.checked = 0;
+        ext_completion_start(&own.completion, (ext_sync){.name = EXT_SYNC_CREATE, .set = window, .rank = EXT_ALL_RANKS},
+                             stages);
+        ext_await(&own.completion);
+    }
+    return ext_window_allocate(window, size);
+}
+
 /* In the separate model the application gets a private copy of `whole`, in which this rank's part lies. */
 static int give_out_memory(ext_window *window, ext_creation *creation, ext_part whole)
 {
@@ -73,7 +97,7 @@ static int set_up_memory(ext_window *window, ext_creation *creation)
     if (window->flavor == MPI_WIN_FLAVOR_CREATE) {
         own->address = (uintptr_t)creation->base;
     } else if (window->flavor != EXT_FLAVOR_COMBINED && !is_contiguous_shared(window)) {
-        error = ext_window_allocate(window, creation->size);
+        error = allocate(window, creation->size);
         own->address = (uintptr_t)window->memory.address;
         if (!error)
             error = give_out_memory(window, creation, (ext_part){window->memory.address, creation->size});
@@ -88,19 +112,19 @@ static int share_one_block(ext_window *window, ext_creation *creation)
     uint64_t sum[2] = {creation->size, 0}, block[2] = {0, 0};
     unsigned votes = window->hints.of[EXT_HINT_SEPARATE] ? PRIVATE_COPY : 0;
 
-    ext_barrier(window, EXT_FOR_SHARING, 0, EXT_SUFFIX_SUM, sum);
+    ext_pass_barrier(window, EXT_SYNC_CREATE, EXT_FOR_SHARING, 0, EXT_SUFFIX_SUM, sum);
     if (window->rank == 0 && !window->broken) {
-        votes |= ext_window_allocate(window, sum[0]) ? NO_MEMORY : 0;
+        votes |= allocate(window, sum[0]) ? NO_MEMORY : 0;
         block[0] = window->memory.address ? ext_pool_reference(window->memory.address, sum[0]) : 0;
         block[1] = sum[0];
     }
-    votes = ext_barrier(window, EXT_FOR_SHARING, votes, EXT_OR_OF_VALUES, block);
+    votes = ext_pass_barrier(window, EXT_SYNC_CREATE, EXT_FOR_SHARING, votes, EXT_OR_OF_VALUES, block);
     if (votes & NO_MEMORY)
         return MPI_ERR_NO_MEM;
     window->common = window->memory.address;
     if (block[0] && !window->common) {
         ext_link *owner = ext_link_to(window, 0);
-        EXT_WAIT_UNTIL(window->broken || ext_link_place(owner));
+        ext_await_link(EXT_SYNC_CREATE, owner, ext_stage_placed);
         if (!window->broken)
             window->common = ext_segment_map_aligned(owner->peer->segment, block[0], block[1],
                                                      ext_window_alignment(window), &window->common_view);
@@ -112,24 +136,36 @@ static int share_one_block(ext_window *window, ext_creation *creation)
     const int error = give_out_memory(window, creation, (ext_part){window->common, block[1]});
     ext_window_republish(window);
     /* Private copies are snapshots, so nobody may publish before all have theirs. */
-    if (votes & PRIVATE_COPY && ext_barrier(window, EXT_FOR_SHARING, error ? NO_MEMORY : 0, EXT_NO_CARGO, NULL))
+    if (votes & PRIVATE_COPY &&
+        ext_pass_barrier(window, EXT_SYNC_CREATE, EXT_FOR_SHARING, error ? NO_MEMORY : 0, EXT_NO_CARGO, NULL))
         return MPI_ERR_NO_MEM;
     return error;
 }
 
-static void read_descriptor_on_host(ext_window *window, int64_t rank)
+static bool found(ext_completion *completion)
 {
-    ext_peer *peer = ext_peer_named(ext_window_name(window, (int)(rank % window->ranks)));
-    EXT_WAIT_UNTIL(window->broken || peer->route != EXT_ROUTE_UNKNOWN);
-    if (peer->route == EXT_ROUTE_RING) {
-        ext_link *link = ext_link_to(window, (int)(rank % window->ranks));
-        EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
-    }
+    ext_window *window = completion->sync.set;
+    return window->broken ||
+           ext_peer_named(ext_window_name(window, completion->sync.rank))->route != EXT_ROUTE_UNKNOWN ||
+           ext_blocked(completion, EXT_AWAITS_GATE, window, completion->sync.rank);
+}
+
+static void read_descriptor_on_host(ext_window *window, int64_t place)
+{
+    static const ext_stage stages[] = {{.once = found}, EXT_END_OF_STAGES};
+    const int rank = (int)(place % window->ranks);
+    ext_completion completion;
+
+    ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_CREATE, .set = window, .rank = rank}, stages);
+    ext_await(&completion);
+    if (ext_peer_named(ext_window_name(window, rank))->route == EXT_ROUTE_RING)
+        ext_await_link(EXT_SYNC_CREATE, ext_link_to(window, rank), ext_stage_described);
 }
 
 static void exchange_with_partners(ext_window *window, bool all_rounds)
 {
-    ext_barrier(window, EXT_FOR_EXCHANGE, 0, all_rounds ? EXT_DESCRIPTOR_ALL : EXT_DESCRIPTOR_FIRST, NULL);
+    ext_pass_barrier(window, EXT_SYNC_CREATE, EXT_FOR_EXCHANGE, 0,
+                     all_rounds ? EXT_DESCRIPTOR_ALL : EXT_DESCRIPTOR_FIRST, NULL);
     for (int64_t distance = 1; distance < (all_rounds ? window->ranks : (int)ext_min(2, (size_t)window->ranks));
          distance *= 2) {
         read_descriptor_on_host(window, window->rank + distance);
@@ -152,26 +188,27 @@ static int exchange(ext_window *window, ext_creation *creation)
 {
     struct ext_gathering gathering = {0};
 
-    window->gathering = &gathering;
+    ext_target_of(window)->gathering = &gathering;
     ext_dispatch_resume(window->id);
     const int error = is_contiguous_shared(window) ? share_one_block(window, creation) : exchange_eagerly(window);
-    window->gathering = NULL;
+    ext_target_of(window)->gathering = NULL;
     return error;
 }
 
-static void destroy(ext_window *window, bool peers_done)
+/* A window and the parts of the layers above it are one block. */
+static ext_window *new_block(ompi_win_t *handle, ext_family *family, const ext_creation *creation)
 {
-    const ext_id id = window->id;
-    ext_requests_cancel(window);
-    ext_set_leave(window);
-    ext_links_destroy(window);
-    ext_window_destroy(window, peers_done);
-    ext_dispatch_resume(id);
+    ext_window *window = ext_window_new(sizeof(ext_window) + sizeof(ext_origin) + sizeof(ext_target), handle, family,
+                                        creation->flavor, creation->hints);
+    window->observed = window->hints.of[EXT_HINT_SEPARATE] || ext_observes_all_windows();
+    ext_origin_init(window);
+    *ext_target_of(window) = (ext_target){0};
+    return window;
 }
 
 int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *creation, ext_window **created)
 {
-    ext_window *window = ext_window_new(handle, family, creation->flavor, creation->hints);
+    ext_window *window = new_block(handle, family, creation);
     const ext_id id = window->id;
 
     int error = check_creation(window, creation);
@@ -195,49 +232,7 @@ int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *crea
         ext_dispatch_resume(id);
     ext_channels_send();
     if (error)
-        destroy(window, false);
+        ext_window_discard(window, false);
     *created = window;
     return error;
-}
-
-int ext_window_check_free(const ext_window *window)
-{
-    if (ext_finalizing() || window->broken)
-        return MPI_SUCCESS;
-    const int error = ext_check_no_access(window, "MPI_Win_free");
-    return error ? error : ext_check_not_exposed(window, "MPI_Win_free");
-}
-
-/* UCX may still call back about a transfer, so its link must stay. */
-static bool has_transfers(const ext_window *window)
-{
-    EXT_LIST_FOREACH (node, &window->busy)
-        if (EXT_CONTAINER(node, ext_work, busy)->pending)
-            return true;
-    return false;
-}
-
-void ext_window_free(ext_window *window)
-{
-    const bool loadable = window->flavor == MPI_WIN_FLAVOR_ALLOCATE || window->flavor == MPI_WIN_FLAVOR_SHARED ||
-                          (window->flavor == MPI_WIN_FLAVOR_CREATE && window->own.memory);
-    const bool synchronises = window->flavor != EXT_FLAVOR_COMBINED && !window->hints.of[EXT_HINT_NO_LOCKS];
-
-    if (ext_finalizing()) {
-        ext_links_visit(window, ext_link_abandon);
-        if (has_transfers(window)) {
-            OBJ_RETAIN(&window->attributes);
-            return;
-        }
-        destroy(window, true);
-        return;
-    }
-    if (synchronises) {
-        ext.statistics.lockless_frees += !window->ever_locked;
-        ext_barrier(window, EXT_FOR_FREE, 0, EXT_NO_CARGO, NULL);
-    } else if (window->signal_call[window->signal_parity]) {
-        ext_window_break(window, EXT_CALLS_DIFFER);
-    }
-    EXT_WAIT_UNTIL(!has_transfers(window));
-    destroy(window, !window->broken && (synchronises || !loadable));
 }

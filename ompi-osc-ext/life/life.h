@@ -1,5 +1,5 @@
-/* The life of a window: creation, changes of its descriptor, queries, and the end. The lock is held, and functions that
- * return int return an MPI error class. */
+/* The life of a window: creation, changes of its descriptor, queries, and the end. The guard is held, and functions
+ * that return int return an MPI error class. */
 #ifndef EXT_LIFE_LIFE_H
 #define EXT_LIFE_LIFE_H
 
@@ -21,16 +21,17 @@ int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *crea
 /* Uses up the family's next id, and tells the other ranks, whose window then gives errors instead of waiting. */
 void ext_creation_failed(ext_family *family, ompi_group_t *group);
 
+/* ---- free.c ---- */
+
 /* MPI_SUCCESS unless an epoch is open. */
 int ext_window_check_free(const ext_window *window);
 void ext_window_free(ext_window *window);
+/* The local part of that. If `peers_done` is false, others may still load from its memory. */
+void ext_window_discard(ext_window *window, bool peers_done);
 
 /* ---- change.c ---- */
 
 int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_unit);
-
-/* Collective: returns once no rank has an operation under way. Fails on all ranks if `error` is set on any. */
-int ext_window_quiesce(ext_window *window, int error, const char *call);
 
 /* Publishes the changed descriptor. Every rank does so equally often. */
 void ext_window_republish(ext_window *window);
@@ -38,8 +39,8 @@ void ext_window_republish(ext_window *window);
 /* Collective. */
 int ext_set_counter_count(ext_window *window, int count);
 
-/* For MPI_Win_set_info, and so collective. */
-void ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value);
+/* For MPI_Win_set_info, and so collective. False if it has broken the window, since the others never came. */
+bool ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value);
 
 /* ---- query.c ---- */
 

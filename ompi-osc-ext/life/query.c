@@ -2,20 +2,26 @@
 #include "life/life.h"
 
 #include "base/settings.h"
-#include "base/wait.h"
-#include "sync/epochs.h"
+#include "origin/stages.h"
 #include "window/memory.h"
 
 static ext_link *described_link(ext_window *window, int rank)
 {
     ext_link *link = ext_link_to(window, rank);
-    EXT_WAIT_UNTIL(window->broken || ext_link_place(link));
+    ext_await_link(EXT_SYNC_QUERY, link, ext_stage_placed);
     if (!window->broken && !link->loaded) {
         ext_window_borrow(window, link->peer);
         ext_link_check_presence(link);
     }
-    EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
+    ext_await_link(EXT_SYNC_QUERY, link, ext_stage_described);
     return link;
+}
+
+/* Loads and stores can't be queued, so an open epoch must have begun at the target before they may. */
+static bool epoch_has_begun(ext_completion *completion, ext_link *link)
+{
+    return ext_stage_past_fence(completion, link) && ext_stage_lock_granted(completion, link) &&
+           ext_stage_posted(completion, link);
 }
 
 static bool may_be_mapped(const ext_window *window, int rank)
@@ -50,10 +56,7 @@ int ext_window_query(ext_window *window, int rank, size_t *size, ext_unit *disp_
     *base = part.start;
     if (part.size && link->peer != ext.self && !link->loaded) {
         link->loaded = window->loads_others = true;
-        EXT_WAIT_UNTIL(window->broken || ext_link_passed(link));
-        ext_link_await_lock(link);
-        EXT_WAIT_UNTIL(window->access != EXT_IN_START || !ext_listed(&link->in_epoch) || link->posts ||
-                       window->unchecked || window->broken);
+        ext_await_link(EXT_SYNC_QUERY, link, epoch_has_begun);
     }
     if (window->hints.of[EXT_HINT_SEPARATE] && (part.size || window->common)) {
         /* An empty part of a contiguous window has its place in the copy of the whole. */
@@ -61,7 +64,6 @@ int ext_window_query(ext_window *window, int rank, size_t *size, ext_unit *disp_
         char *copy = ext_mirror_of(&window->mirrors, copied, ext_window_alignment(window));
         if (!copy)
             return EXT_ERROR(MPI_ERR_NO_MEM, "cannot allocate a private copy of %zu bytes for a window", part.size);
-        ext_window_next_epoch(window); /* the next lock must refresh, and so can't take its fast path */
         *base = copy + (part.start - copied.start);
     }
     *size = part.size;

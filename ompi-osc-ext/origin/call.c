@@ -1,110 +1,50 @@
-/* From a call's arguments to an operation: the checks that Open MPI's bindings leave out. */
+/* The general way from a call's arguments to an operation. */
 #include "origin/call.h"
 
-#include "base/report.h"
-#include "base/settings.h"
+#include "base/system.h"
 #include "base/wait.h"
 #include "data/datatype.h"
+#include "origin/check.h"
+#include "origin/completion.h"
+#include "origin/debt.h"
+#include "origin/op.h"
 #include "origin/route.h"
 
 enum {
     MOST_OPS = 1 << 16,            /* beyond these a call waits for earlier ones, which bounds memory */
     MOST_ORPHANED_BYTES = 1 << 24, /* the same for the freed datatypes that they hold */
     FEW_OPS = 16, /* unless its own target has only these: another thread's backlog is not its business */
-    FIRST_CONTACT_NS = 50 * 1000 * 1000
+    FIRST_CONTACT_US = 50 * 1000
 };
-
-static const char *const names[] = {[EXT_CALL_PUT] = "put",
-                                    [EXT_CALL_GET] = "get",
-                                    [EXT_CALL_ACCUMULATE] = "accumulate",
-                                    [EXT_CALL_GET_ACCUMULATE] = "get_accumulate",
-                                    [EXT_CALL_FETCH_AND_OP] = "fetch_and_op",
-                                    [EXT_CALL_COMPARE_AND_SWAP] = "compare_and_swap"};
 
 static int check_epoch(const ext_window *window, const ext_call *call, const ext_link *link)
 {
-    const char *name = names[call->name];
+    const char *name = ext_call_text(call->name);
+    const enum ext_access access = window->access;
+
     if (window->flavor == EXT_FLAVOR_COMBINED)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "%s: a combined handle only synchronises; use a member", name);
     if (window->broken)
         return ext_check_usable(window, name);
-    if (window->access == EXT_NO_EPOCH)
+    if (access == EXT_NO_EPOCH)
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no access epoch is open", name);
-    if ((window->access == EXT_IN_LOCK || window->access == EXT_IN_START) && !(link && ext_listed(&link->in_epoch)))
+    if ((access == EXT_IN_LOCK || access == EXT_IN_START) && !(link && ext_listed(&link->in_epoch)))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: the open access epoch does not include rank %d", name, call->rank);
     if (call->request && !ext_window_passive(window))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: a call with a request needs a passive-target epoch", name);
     return MPI_SUCCESS;
 }
 
-static int choose_element(const ext_call *call, bool fetch_only, ext_action *action)
+static int check_arguments(const ext_window *window, const ext_call *call, ext_intent *intent)
 {
-    ompi_datatype_t *type = call->target.type;
-    if (!ompi_datatype_is_predefined(type)) {
-        if (call->name >= EXT_CALL_FETCH_AND_OP)
-            return EXT_ERROR(MPI_ERR_TYPE, "%s needs a predefined datatype", names[call->name]);
-        type = ompi_datatype_get_single_predefined_type_from_args(type);
-    }
-    if (!type && (fetch_only || action->op == EXT_REPLACE))
-        type = MPI_BYTE;
-    if (!type || !ext_elements[ext_element_of(type)].ops)
-        return EXT_ERROR(MPI_ERR_TYPE, "%s: the datatype is not made of one predefined type", names[call->name]);
-    action->element = ext_element_of(type);
-    if (ext_op_defined(action->op, action->element))
-        return MPI_SUCCESS;
-    if (action->op == EXT_CSWAP)
-        return EXT_ERROR(MPI_ERR_TYPE, "compare_and_swap needs an integer, logical or byte type, not %s", type->name);
-    return EXT_ERROR(MPI_ERR_OP, "%s: %s is not defined on %s", names[call->name], call->op->o_name, type->name);
-}
+    const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
+    const enum ext_mistake mistake = ext_check_call(window, call, false, intent);
 
-static int choose_action(const ext_window *window, const ext_call *call, ext_action *action)
-{
-    const uint32_t *hints = window->hints.of;
-
-    if (!(hints[EXT_HINT_CALLS] >> call->name & 1))
-        return EXT_ERROR(MPI_ERR_UNSUPPORTED_OPERATION, "%s is not in the window's osc_ext_ops", names[call->name]);
-    *action = (ext_action){.kind = (uint8_t)ext_min(call->name, EXT_FETCH)};
-    if (!ext_is_atomic(*action))
-        return MPI_SUCCESS;
-    if (call->name != EXT_CALL_COMPARE_AND_SWAP &&
-        (!call->op || call->op->o_f_to_c_index < EXT_MAX || call->op->o_f_to_c_index > EXT_NO_OP ||
-         (call->op == MPI_NO_OP && call->name == EXT_CALL_ACCUMULATE)))
-        return EXT_ERROR(MPI_ERR_OP, "%s needs a predefined op", names[call->name]);
-    action->op = call->name == EXT_CALL_COMPARE_AND_SWAP ? EXT_CSWAP : (uint8_t)call->op->o_f_to_c_index;
-    if (call->target.type->super.size) {
-        const int error = choose_element(call, action->op == EXT_NO_OP, action);
-        if (error)
-            return error;
-    }
-    if (!(hints[EXT_HINT_OPS] >> action->op & 1))
-        return EXT_ERROR(MPI_ERR_OP, "%s: the op is not in the window's which_accumulate_ops", names[call->name]);
-    if (hints[EXT_HINT_SINGLE] && (call->target.count > 1 || !ompi_datatype_is_predefined(call->target.type)))
-        return EXT_ERROR(MPI_ERR_UNSUPPORTED_OPERATION,
-                         "%s: acc_single_intrinsic allows one element of a predefined type", names[call->name]);
-    return MPI_SUCCESS;
-}
-
-static bool size_of(const ext_buffer *buffer, int64_t *bytes)
-{
-    return !__builtin_mul_overflow(buffer->count, buffer->type->super.size, bytes);
-}
-
-/* As with a send and a receive, the receiving side may have more room than the data needs. */
-static int measure(const ext_call *call, ext_action action, uint64_t *bytes)
-{
-    const bool has_operand = ext_operand_size(action, 1), has_result = ext_has_result(action);
-    int64_t operand = 0, result = 0, target;
-
-    if (!size_of(&call->target, &target) || (has_operand && !size_of(&call->operand, &operand)) ||
-        (has_result && !size_of(&call->result, &result)))
-        return EXT_ERROR(MPI_ERR_COUNT, "%s: the size of the data overflows", names[call->name]);
-    *bytes = (uint64_t)(has_operand ? operand : target);
-    if (operand > target || (has_result && (uint64_t)result < *bytes))
-        return EXT_ERROR(MPI_ERR_TRUNCATE, "%s: %llu bytes do not fit the %s's count and datatype", names[call->name],
-                         (unsigned long long)*bytes, operand > target ? "target" : "origin");
-    if (ext_is_atomic(action) && *bytes && *bytes != ext_elements[action.element].size &&
-        *bytes % ext_elements[action.element].size)
-        return EXT_ERROR(MPI_ERR_TYPE, "%s: the origin's datatype does not match the target's", names[call->name]);
+    if (mistake)
+        return ext_explain_mistake(mistake, call, intent);
+    if (intent->bytes && only_rank != EXT_NO_RANK && only_rank != (uint32_t)call->rank)
+        return EXT_ERROR(MPI_ERR_RMA_RANGE, "%s: rank %d has no memory, since osc_ext_only_rank is %u",
+                         ext_call_text(call->name), call->rank, only_rank);
     return MPI_SUCCESS;
 }
 
@@ -129,132 +69,168 @@ static ext_span span_of(const ext_buffer *buffer)
     return (ext_span){(uintptr_t)buffer->address, hold_layout(buffer->type)};
 }
 
-/* A NULL buffer is MPI_BOTTOM only with a datatype of absolute addresses. */
-static bool is_null(const ext_buffer *buffer)
+static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
 {
-    return !buffer->address && buffer->type->super.true_lb == 0;
-}
-
-static int fill_buffers(ext_op *op, const ext_call *call)
-{
-    const bool has_operand = ext_operand_size(op->action, 1), has_result = ext_has_result(op->action);
-
-    if ((has_operand && is_null(&call->operand)) || (has_result && is_null(&call->result)) ||
-        (op->action.op == EXT_CSWAP && !call->expected))
-        return EXT_ERROR(MPI_ERR_BUFFER, "%s: a buffer is NULL", names[call->name]);
+    op->displacement = call->displacement;
+    op->counter = call->counter;
+    op->has_request = call->request;
+    if (!intent->bytes)
+        return;
+    op->action = intent->action;
+    op->bytes = intent->bytes;
     if (op->action.op == EXT_CSWAP) {
         memcpy(op->small, call->operand.address, op->bytes);
         memcpy(op->small + op->bytes, call->expected, op->bytes);
         op->operand.address = (uintptr_t)op->small;
-    } else if (has_operand) {
+    } else if (ext_operand_size(op->action, 1)) {
         op->operand = span_of(&call->operand);
     }
-    if (has_result)
+    if (ext_has_result(op->action))
         op->result = span_of(&call->result);
     if (!is_contiguous(&call->target) || call->target.type->super.true_lb)
         op->layout = hold_layout(call->target.type);
-    return MPI_SUCCESS;
-}
-
-static int prepare(const ext_window *window, const ext_call *call, ext_op *op)
-{
-    const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
-    int error = choose_action(window, call, &op->action);
-    if (!error)
-        error = measure(call, op->action, &op->bytes);
-    if (error)
-        return error;
-    op->displacement = call->displacement;
-    op->counter = call->counter;
-    op->has_request = call->request;
-    if (!op->bytes) {
-        op->action = (ext_action){.kind = EXT_PUT};
-        return MPI_SUCCESS;
-    }
-    if (only_rank != EXT_NO_RANK && only_rank != (uint32_t)call->rank)
-        return EXT_ERROR(MPI_ERR_RMA_RANGE, "%s: rank %d has no memory, since osc_ext_only_rank is %u",
-                         names[call->name], call->rank, only_rank);
-    return fill_buffers(op, call);
 }
 
 static int submit(ext_window *window, int rank, ext_op *op)
 {
     op->link = ext_link_to(window, rank);
-    if (window->access == EXT_IN_LOCK_ALL && op->link->lock == EXT_UNLOCKED)
-        ext_link_join_lock_all(op->link);
+    ext_lock_join_all(op->link);
     return ext_op_submit(op);
 }
 
+/* ---- What a call waits for after it has submitted its operation ---- */
+
 /* A notification should leave at once, and the caller may not call MPI again for long. So the first waits for the
  * peer's address and connection, though only briefly: the peer may have no window yet. */
-static void await_first_contact(ext_peer *peer)
+static bool greeted(ext_completion *completion, ext_link *link)
 {
-    const uint64_t deadline = ext_now_ns() + FIRST_CONTACT_NS;
-    peer->greeted = true;
-    EXT_WAIT_UNTIL(peer->route != EXT_ROUTE_UNKNOWN || ext_now_ns() > deadline);
-    ext.guard.poll();
-    EXT_WAIT_UNTIL(!peer->first || ext_now_ns() > deadline);
+    const uint32_t now = (uint32_t)(ext_now_ns() / 1000);
+
+    if (!completion->phase)
+        completion->marks[0] = now + FIRST_CONTACT_US;
+    completion->phase = 1;
+    if (ext_reached(now, completion->marks[0]))
+        return true;
+    if (link->peer->route == EXT_ROUTE_UNKNOWN)
+        return ext_blocked_on(completion, EXT_AWAITS_TRANSPORT, link);
+    if (ext_listed(&link->work->stalled))
+        ext_link_advance(link);
+    ext_owe(link->peer, 1000 * (uint64_t)(completion->marks[0] - now));
+    return true;
 }
 
-static uint32_t ops_held(const ext_link *link)
+/* Nor may it stay queued behind UCX's atomics, which only progress ends. */
+static bool past_atomics(ext_completion *completion, ext_link *link)
 {
-    const ext_work *work = link->work;
-    return (work->queue ? work->queued - work->started : 0) +
-           (work->fetches ? work->fetches_sent - work->fetches_done : 0) + work->pending;
+    if (!completion->phase)
+        completion->marks[0] = link->work->queue.tally.begun;
+    completion->phase = 1;
+    if (!link->work->atomics && ext_listed(&link->work->stalled))
+        ext_link_advance(link);
+    return !link->work->atomics || ext_tally_past(link->work->queue.tally, completion->marks[0]) ||
+           ext_blocked_on(completion, EXT_AWAITS_TRANSPORT, link);
+}
+
+static void see_notification_off(ext_link *link)
+{
+    if (!link->peer->greeted) {
+        link->peer->greeted = true;
+        ext_await_link(EXT_SYNC_OPERATION, link, greeted);
+    }
+    if (link->work->atomics)
+        ext_await_link(EXT_SYNC_OPERATION, link, past_atomics);
 }
 
 /* Whether operations hold over 1/`share` of what they may. */
-static bool backlog_exceeds(unsigned share, bool with_layouts)
+static bool too_many_ops(unsigned share)
 {
-    return ext_ops_alive() > MOST_OPS / share ||
-           (with_layouts &&
-            atomic_load_explicit(&ext_orphaned_bytes, memory_order_relaxed) > MOST_ORPHANED_BYTES / share);
+    return ext_ops_alive() > MOST_OPS / share;
 }
 
-static void shorten_backlog(const ext_link *link, bool with_layouts)
+static bool too_many_layouts(unsigned share)
 {
-    if (with_layouts)
-        ext_channels_recall_orphans(); /* what is left, operations hold */
-    if (backlog_exceeds(1, with_layouts))
-        EXT_WAIT_UNTIL(!backlog_exceeds(2, with_layouts) || ops_held(link) < FEW_OPS);
+    return atomic_load_explicit(&ext_orphaned_bytes, memory_order_relaxed) > MOST_ORPHANED_BYTES / share;
+}
+
+static bool has_few_ops(ext_completion *completion, const ext_link *link)
+{
+    const ext_tally queued = link->work->queue.tally, fetches = link->work->sent.fetches.tally;
+    return queued.begun - queued.ended + fetches.begun - fetches.ended + link->work->transfers < FEW_OPS ||
+           ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
+}
+
+static bool ops_halved(ext_completion *completion, ext_link *link)
+{
+    return !too_many_ops(2) || has_few_ops(completion, link);
+}
+
+static bool layouts_halved(ext_completion *completion, ext_link *link)
+{
+    return !too_many_layouts(2) || has_few_ops(completion, link);
+}
+
+static void bound_backlog(ext_link *link, bool with_layouts)
+{
+    if (ext_link_has(link, EXT_OUT_QUEUED))
+        ext_tick();
+    if (EXT_UNLIKELY(too_many_ops(1)))
+        ext_await_link(EXT_SYNC_OPERATION, link, ops_halved);
+    if (!with_layouts || EXT_LIKELY(!too_many_layouts(1)))
+        return;
+    ext_channels_recall_orphans(); /* what is left, operations hold */
+    if (too_many_layouts(1))
+        ext_await_link(EXT_SYNC_OPERATION, link, layouts_halved);
+}
+
+/* ---- The calls ---- */
+
+static int start_operation(ext_window *window, const ext_call *call, const ext_intent *intent)
+{
+    ext_op *op = ext_op_new();
+
+    fill_in(op, call, intent);
+    const int error = submit(window, call->rank, op);
+    ext_link *link = op->link;
+    const bool unfinished = op->holds > 1, has_layout = op->layout || op->operand.layout || op->result.layout;
+    if (!error && call->request) {
+        op->request = unfinished ? ext_request_new(window->handle) : NULL;
+        *call->request = op->request ? &op->request->super : &ompi_request_empty;
+    }
+    ext_op_drop(op);
+    if (error)
+        return error;
+    if (EXT_UNLIKELY(window->observed))
+        ext_report_operation(link, call);
+    if (call->counter != EXT_NO_COUNTER)
+        see_notification_off(link);
+    if (unfinished)
+        bound_backlog(link, has_layout);
+    return MPI_SUCCESS;
 }
 
 int ext_call_start(ext_window *window, const ext_call *call)
 {
+    ext_intent intent;
     int error = check_epoch(window, call, ext_link_find(window, call->rank));
+
+    error = error ? error : check_arguments(window, call, &intent);
     if (error)
         return error;
-    ext_op *op = ext_op_new();
-    error = prepare(window, call, op);
-    const uint8_t access = window->access;
-    if (access == EXT_AFTER_FENCE)
-        window->access = EXT_IN_FENCE;
-    if (!error && (op->bytes || op->counter != EXT_NO_COUNTER))
-        error = submit(window, call->rank, op);
-    if (error) {
-        window->access = access;
-    } else if (call->request) {
-        op->request = op->holds > 1 ? ext_request_new(window->handle) : NULL;
-        *call->request = op->request ? &op->request->super : &ompi_request_empty;
-    }
-    ext_link *link = !error && op->holds > 1 ? op->link : NULL;
-    ext_peer *notified = !error && op->counter != EXT_NO_COUNTER ? op->link->peer : NULL;
-    const bool has_layout = op->layout || op->operand.layout || op->result.layout;
-    ext_op_drop(op);
-    if (notified && !notified->greeted)
-        await_first_contact(notified);
-    if (link && link->work->queue)
-        ext_tick();
-    if (link && EXT_UNLIKELY(backlog_exceeds(1, has_layout)))
-        shorten_backlog(link, has_layout);
+    const bool opens_epoch = window->access == EXT_AFTER_FENCE;
+    if (opens_epoch)
+        ext_window_set_access(window, EXT_IN_FENCE);
+    if (intent.bytes || call->counter != EXT_NO_COUNTER)
+        error = start_operation(window, call, &intent);
+    else if (call->request)
+        *call->request = &ompi_request_empty;
+    if (error && opens_epoch)
+        ext_window_set_access(window, EXT_AFTER_FENCE);
     return error;
 }
 
 int ext_call_notify(ext_window *window, int rank, int32_t counter)
 {
     ext_op *op = ext_op_new();
-    op->action = (ext_action){.kind = EXT_PUT};
-    op->displacement = 0;
     op->counter = counter;
     const int error = submit(window, rank, op);
     ext_op_drop(op);

@@ -2,7 +2,7 @@
 #ifndef EXT_ORIGIN_CALL_H
 #define EXT_ORIGIN_CALL_H
 
-#include "origin/op.h"
+#include "window/window.h"
 
 typedef struct {
     const void *address;
@@ -10,8 +10,8 @@ typedef struct {
     ompi_datatype_t *type;
 } ext_buffer;
 
-typedef struct {
-    enum ext_call name;
+typedef struct ext_call {
+    enum ext_call_name name;
     int rank;
     int32_t counter; /* or EXT_NO_COUNTER */
     ptrdiff_t displacement;
@@ -21,7 +21,10 @@ typedef struct {
     ompi_request_t **request; /* of the R forms */
 } ext_call;
 
-/* Checks and starts a call, with the lock held. Returns an MPI error class. */
+/* As osc_ext_ops spells it. */
+const char *ext_call_text(enum ext_call_name name);
+
+/* Checks and starts a call, with the guard held. Returns an MPI error class. */
 int ext_call_start(ext_window *window, const ext_call *call);
 
 /* Starts a notification without data, which no info key forbids. */

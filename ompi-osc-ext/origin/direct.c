@@ -1,14 +1,25 @@
 /* Operations that the origin carries out itself, on its own host. */
 #include "origin/paths.h"
 
-#include "base/settings.h"
+#include "base/thread.h"
 #include "transport/shm/cma.h"
 
 enum {
-    BOUNCE = 8 * 1024,   /* scattered data passes through the first-level cache */
+    BOUNCE = 1024,       /* scattered data passes through the stack */
     LOCKED = 128 * 1024, /* the most that is accumulated in one hold of the lock */
     BULK_BLOCK = 8 * 1024
 };
+
+void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
+                           size_t bytes)
+{
+    ext_cursor cursor = {.address = (uintptr_t)target};
+    for (size_t done = 0, portion; done < bytes; done += portion) {
+        portion = ext_portion(action, bytes - done, LOCKED);
+        ext_apply(action, &cursor, (const void *)((uintptr_t)operand + done), (void *)((uintptr_t)result + done),
+                  portion, ext_link_exclusion(link, action));
+    }
+}
 
 void ext_op_load_store(const ext_op *op, uintptr_t address)
 {
@@ -17,7 +28,7 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
     const ext_exclusion exclusion = ext_link_exclusion(link, action);
     const bool bounces = op->operand.layout || op->result.layout;
     const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
-    ext_cursor target;
+    ext_cursor target, operand, result;
 
     ext_count_op(EXT_LOAD_STORE, op->bytes);
     if (bounces && !op->layout && !ext_is_atomic(action)) {
@@ -28,15 +39,17 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
         return;
     }
     ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
+    ext_cursor_seek(&operand, op->operand, 0);
+    ext_cursor_seek(&result, op->result, 0);
     for (uint64_t done = 0; done < op->bytes;) {
         _Alignas(EXT_CACHE_LINE) char packed_operand[BOUNCE], packed_result[BOUNCE];
         const size_t bytes = ext_portion(action, op->bytes - done, limit);
         if (op->operand.layout)
-            ext_pack(op->operand, done, packed_operand, bytes);
+            ext_gather(&operand, packed_operand, bytes);
         ext_apply(action, &target, op->operand.layout ? packed_operand : (const void *)(op->operand.address + done),
                   op->result.layout ? packed_result : (void *)(op->result.address + done), bytes, exclusion);
         if (op->result.layout)
-            ext_unpack(op->result, done, packed_result, bytes);
+            ext_scatter(&result, packed_result, bytes);
         done += bytes;
     }
 }

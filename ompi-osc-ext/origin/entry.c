@@ -1,54 +1,32 @@
-/* The fast paths. Where a link's epoch is current, its memory is mapped and nothing stands in the way, so an operation
- * on one predefined type is a range check and a copy or an atomic. Everything else, errors too, goes to origin/call.c.
- * The compiler makes a copy of `perform` for each call, with the arguments in registers. */
+/* The communication calls, and their fast paths. Where a link has one open, nothing stands in the way, and a simple
+ * call is its checks and then a copy, an atomic, an errand or a record. Everything else, errors too, goes to
+ * origin/call.c. The path to mapped memory does not take the guard. The compiler makes a copy of `perform` for each
+ * call, with the arguments in registers. */
 #include "origin/entry.h"
 
-#include "base/settings.h"
 #include "base/wait.h"
-#include "data/datatype.h"
+#include "origin/check.h"
+#include "origin/debt.h"
 #include "origin/paths.h"
+#include "origin/route.h"
 
-/* Whether the call's target memory is of one predefined type and within the link's part. Sets where and how large. */
-EXT_INLINE bool locate(const ext_link *link, const ext_buffer *target, ptrdiff_t displacement, char **address,
-                       size_t *bytes)
+typedef struct {
+    ext_intent intent;
+    uint64_t offset; /* in the link's part */
+} aim;
+
+/* Whether a simple call is right, and has data that lies within the link's part. `start` is the displacement at which
+ * that begins. */
+EXT_INLINE bool take_aim(const ext_window *window, const ext_link *link, const ext_call *call, uint64_t start, aim *at)
 {
-    const opal_datatype_t *type = &target->type->super;
-    int64_t offset;
-
-    if (EXT_UNLIKELY(!(type->flags & OPAL_DATATYPE_FLAG_PREDEFINED) || target->count > INT_MAX ||
-                     __builtin_mul_overflow(displacement, (int64_t)link->descriptor.disp_unit, &offset) || offset < 0))
-        return false;
-    *bytes = target->count * type->size;
-    *address = (char *)((uintptr_t)link->base + (uint64_t)offset);
-    return EXT_LIKELY((uint64_t)offset + *bytes <= link->descriptor.size);
+    return EXT_LIKELY(!ext_check_call(window, call, true, &at->intent) && at->intent.bytes &&
+                      (!call->request || ext_window_passive(window)) &&
+                      ext_counter_exists(&link->descriptor, call->counter) &&
+                      !ext_check_range(&link->descriptor, (int64_t)((uint64_t)call->displacement - start), NULL,
+                                       at->intent.bytes, &at->offset));
 }
 
-EXT_INLINE bool matches(const ext_buffer *buffer, const ext_call *call)
-{
-    return buffer->type == call->target.type && buffer->count == call->target.count && buffer->address;
-}
-
-EXT_INLINE bool is_word(const char *target, size_t bytes, const ext_element *element)
-{
-    return bytes == sizeof(uint64_t) && element->is_integer && (uintptr_t)target % sizeof(uint64_t) == 0;
-}
-
-/* Whether an accumulate's arguments are right and of its target's type and count. Sets its action. */
-EXT_INLINE bool is_simple_accumulate(const ext_window *window, const ext_call *call, ext_action *action)
-{
-    const bool swaps = call->name == EXT_CALL_COMPARE_AND_SWAP, fetches = call->name != EXT_CALL_ACCUMULATE;
-    if (swaps ? !call->expected : !call->op)
-        return false;
-    const unsigned op = swaps ? EXT_CSWAP : (unsigned)call->op->o_f_to_c_index;
-    *action = (ext_action){fetches ? EXT_FETCH : EXT_ACCUMULATE, (uint8_t)op, ext_element_of_basic(call->target.type)};
-    return EXT_LIKELY((swaps || op <= (fetches ? EXT_NO_OP : EXT_REPLACE)) &&
-                      (ext_elements[action->element].ops & window->hints.of[EXT_HINT_OPS]) >> op & 1 &&
-                      (op == EXT_NO_OP || matches(&call->operand, call)) &&
-                      (!fetches || matches(&call->result, call)) &&
-                      (call->target.count == 1 || !window->hints.of[EXT_HINT_SINGLE]));
-}
-
-/* Its operand, which for compare_and_swap is put together in `pair`. */
+/* The operand, which for compare_and_swap is put together in `pair`. */
 EXT_INLINE const void *operand_of(const ext_call *call, size_t bytes, char pair[EXT_LARGEST_ELEMENT])
 {
     if (call->name != EXT_CALL_COMPARE_AND_SWAP)
@@ -58,135 +36,103 @@ EXT_INLINE const void *operand_of(const ext_call *call, size_t bytes, char pair[
     return pair;
 }
 
-EXT_INLINE bool accumulate_mapped(const ext_window *window, const ext_link *link, const ext_call *call, char *target,
-                                  size_t bytes)
+/* The commonest accumulate, without a call. False if it is another, or if the accumulate lock is taken. */
+EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const aim *at)
 {
-    enum { MOST_BYTES = 64 * 1024 }; /* in one hold of the lock */
-    char pair[EXT_LARGEST_ELEMENT];
-    ext_action action;
+    uint64_t *word = (uint64_t *)(link->base + at->offset), value, old;
 
-    if (!is_simple_accumulate(window, call, &action))
+    if (at->intent.action.op != EXT_SUM || call->target.count != 1 || at->intent.bytes != sizeof value ||
+        !ext_elements[at->intent.action.element].is_integer || (uintptr_t)word % sizeof value)
         return false;
-    const void *operand = operand_of(call, bytes, pair);
-    void *result = action.kind == EXT_FETCH ? (void *)call->result.address : NULL;
-    const ext_exclusion exclusion = ext_link_exclusion(link, action);
-    if (call->target.count != 1) {
-        ext_cursor cursor = {.address = (uintptr_t)target};
-        if (!bytes || bytes > MOST_BYTES)
-            return false;
-        ext_apply(action, &cursor, operand, result, bytes, exclusion);
-        return true;
+    memcpy(&value, call->operand.address, sizeof value);
+    if (link->descriptor.domain == EXT_DOMAIN_CPU) {
+        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)word, value, memory_order_acq_rel);
+    } else if (EXT_LIKELY(ext_spin_try(link->accumulate_lock))) {
+        old = *word;
+        *word = old + value;
+        ext_spin_unlock(link->accumulate_lock);
+    } else {
+        return false;
     }
-    ext.statistics.locked_atomics += !exclusion.lock_free;
-    ext_apply_element(action, target, operand, result, exclusion);
+    if (call->name != EXT_CALL_ACCUMULATE)
+        memcpy((void *)call->result.address, &old, sizeof old);
     return true;
 }
 
-EXT_INLINE bool perform_mapped(const ext_window *window, const ext_call *call)
+EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const aim *at)
 {
-    ext_link *link = ext_link_find(window, call->rank);
-    char *target;
-    size_t bytes;
+    const ext_action action = at->intent.action;
+    const size_t bytes = at->intent.bytes;
+    char *target = link->base + at->offset, pair[EXT_LARGEST_ELEMENT];
+    void *result = (void *)call->result.address;
 
-    if (EXT_UNLIKELY(!link || !link->base || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) ||
-                     (call->request && !ext_window_passive(window)) ||
-                     !ext_counter_exists(&link->descriptor, call->counter) ||
-                     !locate(link, &call->target, call->displacement, &target, &bytes) ||
-                     (link->epoch != window->epoch && !ext_link_reopen(link))))
-        return false;
-    if (call->name == EXT_CALL_PUT && EXT_LIKELY(matches(&call->operand, call)))
+    if (call->name == EXT_CALL_PUT)
         ext_copy(target, call->operand.address, bytes);
-    else if (call->name == EXT_CALL_GET && EXT_LIKELY(matches(&call->result, call)))
-        ext_copy((void *)call->result.address, target, bytes);
-    else if (call->name < EXT_CALL_ACCUMULATE || !accumulate_mapped(window, link, call, target, bytes))
-        return false;
+    else if (call->name == EXT_CALL_GET)
+        ext_copy(result, target, bytes);
+    else if (call->target.count != 1)
+        ext_accumulate_mapped(link, action, target, call->operand.address, result, bytes);
+    else if (!add_to_word(link, call, at))
+        ext_apply_element(action, target, operand_of(call, bytes, pair), result, ext_link_exclusion(link, action));
     ext_notify(link->counters, call->counter);
     ext_count_op(EXT_LOAD_STORE, bytes);
     if (call->request)
         *call->request = &ompi_request_empty;
-    return true;
 }
 
-/* The fast path of a derived datatype at a mapped target, with a predefined one here. */
-EXT_INLINE bool perform_scattered(const ext_window *window, const ext_call *call)
-{
-    const ext_buffer *buffer = call->name == EXT_CALL_PUT ? &call->operand : &call->result;
-    const ext_link *link = ext_link_peek(window, call->rank);
-    uint64_t offset;
-
-    if (call->name > EXT_CALL_GET || call->request || call->counter != EXT_NO_COUNTER || !link ||
-        link->epoch != window->epoch || !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1) || !buffer->address ||
-        !(buffer->type->super.flags & OPAL_DATATYPE_FLAG_PREDEFINED) || buffer->count > INT_MAX ||
-        call->target.count != 1)
-        return false;
-    const size_t bytes = buffer->count * buffer->type->super.size;
-    if (!bytes || bytes != call->target.type->super.size)
-        return false;
-    ext_layout *layout = ext_layout_of(call->target.type);
-    if (ext_check_range(&link->descriptor, call->displacement, layout, bytes, &offset))
-        return false;
-    const ext_span target = {(uintptr_t)link->base + offset, layout};
-    if (call->name == EXT_CALL_PUT)
-        ext_unpack(target, 0, buffer->address, bytes);
-    else
-        ext_pack(target, 0, (void *)buffer->address, bytes);
-    ext_count_op(EXT_LOAD_STORE, bytes);
-    return true;
-}
-
-/* The fast paths of a small operation on memory that is not mapped: an errand on this host, else a record. */
-EXT_INLINE bool perform_unmapped(const ext_window *window, const ext_call *call)
+/* A small operation on memory that is not mapped: an errand on this host, else a record. */
+EXT_INLINE bool perform_unmapped(const ext_window *window, ext_link *link, const ext_call *call)
 {
     enum { MOST_BYTES = 4096 };
-    ext_link *link = ext_link_peek(window, call->rank);
-    ext_action action = {.kind = (uint8_t)call->name};
-    char pair[EXT_LARGEST_ELEMENT], *offset;
-    size_t bytes;
+    const bool errand = ext_link_is_open(link, window, EXT_FAST_ERRANDS);
+    char pair[EXT_LARGEST_ELEMENT];
+    aim at;
 
-    if (!link || link->base || link->work->queue || call->request || call->counter != EXT_NO_COUNTER ||
-        !(window->hints.of[EXT_HINT_CALLS] >> call->name & 1))
-        return false;
-    const bool errand = link->epoch == window->epoch + EXT_FAST_ERRANDS;
-    if (errand ? window->regions && !ext_link_region_stands(link)
-               : link->epoch != window->epoch + EXT_FAST_MESSAGES ||
-                     (call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE))
+    if (call->request || call->counter != EXT_NO_COUNTER || ext_link_has(link, EXT_OUT_QUEUED) ||
+        (errand ? window->regions && !ext_link_region_stands(link)
+                : !ext_link_is_open(link, window, EXT_FAST_MESSAGES) ||
+                      (call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE)))
         return false;
     /* In a dynamic window the part is the region that was found last, and the displacement an address. */
-    const uint64_t start = window->regions ? link->descriptor.address : 0;
-    if (!locate(link, &call->target, (ptrdiff_t)((uint64_t)call->displacement - start), &offset, &bytes) || !bytes ||
-        bytes > MOST_BYTES ||
-        !(call->name >= EXT_CALL_ACCUMULATE
-              ? is_simple_accumulate(window, call, &action)
-              : matches(call->name == EXT_CALL_PUT ? &call->operand : &call->result, call)))
+    if (!take_aim(window, link, call, window->regions ? link->descriptor.address : 0, &at) ||
+        at.intent.bytes > MOST_BYTES)
         return false;
     if (!errand)
-        return ext_link_send_small(link, action, call->displacement, call->operand.address, bytes);
-    ext_link_add_errand(link, action, link->descriptor.address + (uintptr_t)offset, operand_of(call, bytes, pair),
-                        (void *)call->result.address, bytes);
+        return ext_link_send_small(link, at.intent.action, call->displacement, call->operand.address, at.intent.bytes);
+    ext_link_add_errand(link, at.intent.action, link->descriptor.address + at.offset,
+                        operand_of(call, at.intent.bytes, pair), (void *)call->result.address, at.intent.bytes);
     return true;
 }
 
 EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
 {
     ext_window *window = ext_window_of(handle);
+    ext_link *link = ext_is_simple(&call) ? ext_link_find(window, call.rank) : NULL;
     int error = MPI_SUCCESS;
+    aim at;
 
-    ext_enter();
-    const uint8_t access = window->access;
-    if (EXT_UNLIKELY(!perform_mapped(window, &call)) && !perform_unmapped(window, &call) &&
-        !perform_scattered(window, &call)) {
-        const ext_call stored = call;   /* only this copy needs an address */
-        if (window->access != access) { /* a fence epoch was opened for a call that may yet be refused */
-            window->access = access;
-            ext_window_next_epoch(window);
+    bool mapped = link && ext_link_is_open(link, window, EXT_FAST_MAPPED) && take_aim(window, link, &call, 0, &at);
+    if (EXT_UNLIKELY(!mapped)) {
+        ext_enter();
+        mapped = link && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link);
+        if (!mapped && !(link && !link->base && perform_unmapped(window, link, &call))) {
+            const ext_call stored = call; /* only this copy needs an address */
+            error = ext_call_start(window, &stored);
+            ext_pay_debts();
         }
-        error = ext_call_start(window, &stored);
+        ext_leave();
     }
+    if (EXT_LIKELY(mapped))
+        perform_mapped(link, &call, &at);
     if (call.request) {
         atomic_thread_fence(memory_order_acquire);
-        ext_tick(); /* waiting for a request that is complete drives no progress, and programs poll that way */
+        /* Waiting for a request that is complete drives no progress, and programs poll that way. */
+        if (!ext_tick_if_not_due()) {
+            ext_enter();
+            ext_tick();
+            ext_leave();
+        }
     }
-    ext_leave();
     return error;
 }
 
@@ -196,12 +142,16 @@ EXT_OUT_OF_LINE static int notified_call(ompi_win_t *handle, const ext_call *cal
 }
 
 /* A put has a copy of its own, for the latency of handing over a word. */
-int ext_notified_call(ompi_win_t *handle, const ext_call *restrict call)
+int ext_notified_call(ompi_win_t *handle, const ext_call *call)
 {
-    if (EXT_LIKELY(!ext.guard.needed && call->name == EXT_CALL_PUT && !call->request && matches(&call->operand, call) &&
-                   perform_mapped(ext_window_of(handle), call)))
-        return MPI_SUCCESS;
-    return notified_call(handle, call);
+    if (call->name != EXT_CALL_PUT || call->request)
+        return notified_call(handle, call);
+    return perform(handle, (ext_call){.name = EXT_CALL_PUT,
+                                      .rank = call->rank,
+                                      .counter = call->counter,
+                                      .displacement = call->displacement,
+                                      .operand = call->operand,
+                                      .target = call->target});
 }
 
 /* The parameters that most calls share, and what becomes of them. */
@@ -287,116 +237,89 @@ static int compare_and_swap(const void *origin, const void *expected, void *resu
                                 .result = BUFFER(result, 1, target_type), .expected = expected));
 }
 
-/* ---- In front of those, without threads: functions that save no register and call nothing ---- */
+/* ---- In front of the commonest three: the same mapped path, in functions that need no frame and call nothing ---- */
 
-EXT_INLINE const ext_link *quick_link(const ompi_win_t *handle, int rank, bool allowed)
+/* No link's fast path is open between a fence and its first operation. So one that is a single generation behind was
+ * closed by the fence and by nothing else. */
+EXT_INLINE bool was_open_until_fence(const ext_link *link, const ext_window *window)
 {
-    const ext_window *window = ext_window_of(handle);
-    const ext_link *link = EXT_LIKELY(allowed) ? ext_link_peek(window, rank) : NULL;
-    return EXT_LIKELY(link && link->epoch == window->epoch) ? link : NULL;
+    return link->fast && link->fast + EXT_GENERATION_STEP == window->generation && window->access == EXT_AFTER_FENCE &&
+           !window->gated;
+}
+
+/* The link, if the call can go straight to its mapped memory. */
+EXT_INLINE ext_link *aim_quickly(const ompi_win_t *handle, const ext_call *call, bool first_after_fence, aim *at)
+{
+    ext_window *window = ext_window_of(handle);
+    ext_link *link = ext_link_probe(window, call->rank, 1);
+
+    if (EXT_UNLIKELY(!link || !(first_after_fence ? was_open_until_fence(link, window)
+                                                  : ext_link_is_open(link, window, EXT_FAST_MAPPED))) ||
+        EXT_UNLIKELY(!ext_is_simple(call) || !take_aim(window, link, call, 0, at)))
+        return NULL;
+    if (first_after_fence) {
+        ext_window_set_access(window, EXT_IN_FENCE);
+        ext_link_open(link, window, EXT_FAST_MAPPED);
+    }
+    return link;
 }
 
 EXT_OUT_OF_LINE static int copy_any(void *to, const void *from, size_t bytes)
 {
+    ext_count_op(EXT_LOAD_STORE, bytes);
     ext_copy(to, from, bytes);
     return MPI_SUCCESS;
 }
 
 EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
 {
-    ext_count_op(EXT_LOAD_STORE, bytes);
-    if (EXT_UNLIKELY(bytes != sizeof(uint64_t)))
+    ext_thread *me = ext_me_if_known();
+    if (EXT_UNLIKELY(bytes != sizeof(uint64_t) || !me))
         return copy_any(to, from, bytes);
     memmove(to, from, sizeof(uint64_t));
+    ext_count_op_of(me, EXT_LOAD_STORE, sizeof(uint64_t));
     return MPI_SUCCESS;
 }
 
-/* The first put or get after a fence, to a target that the epoch before it reached by load and store. No link's
- * fast path is open between a fence and its first operation, so one that is a single step behind was closed by the
- * fence and by nothing else. */
-EXT_INLINE bool locate_after_fence(const ompi_win_t *handle, int rank, const ext_buffer *buffer, ptrdiff_t displacement,
-                                   char **address, size_t *bytes)
-{
-    ext_window *window = ext_window_of(handle);
-    ext_link *link = window->quick_copies ? ext_link_peek(window, rank) : NULL;
-
-    if (!link || !link->epoch || link->epoch + EXT_EPOCH_STEP != window->epoch || window->access != EXT_AFTER_FENCE ||
-        window->gated || !locate(link, buffer, displacement, address, bytes))
-        return false;
-    link->epoch = window->epoch;
-    window->access = EXT_IN_FENCE;
-    return true;
-}
-
-EXT_OUT_OF_LINE static int first_put(const void *origin, ext_count count, ompi_datatype_t *type, int rank,
-                                     ptrdiff_t displacement, ompi_win_t *handle)
-{
-    char *target;
-    size_t bytes;
-    if (!locate_after_fence(handle, rank, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes))
-        return put(origin, count, type, rank, displacement, count, type, handle);
-    return copy_counted(target, origin, bytes);
-}
-
-EXT_OUT_OF_LINE static int first_get(void *origin, ext_count count, ompi_datatype_t *type, int rank,
-                                     ptrdiff_t displacement, ompi_win_t *handle)
-{
-    char *target;
-    size_t bytes;
-    if (!locate_after_fence(handle, rank, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes))
-        return get(origin, count, type, rank, displacement, count, type, handle);
-    return copy_counted(origin, target, bytes);
-}
-
-static int quick_put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
-{
-    if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
-        return put(origin, count, type, rank, displacement, target_count, target_type, handle);
-    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_copies);
-    char *target;
-    size_t bytes;
-    if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
-        return first_put(origin, count, type, rank, displacement, handle);
-    return copy_counted(target, origin, bytes);
-}
-
-static int quick_get(void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_win_t *handle)
-{
-    if (EXT_UNLIKELY(type != target_type || count != target_count || !origin))
-        return get(origin, count, type, rank, displacement, target_count, target_type, handle);
-    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_copies);
-    char *target;
-    size_t bytes;
-    if (EXT_UNLIKELY(!link || !locate(link, &(ext_buffer)BUFFER(NULL, count, type), displacement, &target, &bytes)))
-        return first_get(origin, count, type, rank, displacement, handle);
-    return copy_counted(origin, target, bytes);
-}
-
-static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t *type, int rank, ptrdiff_t displacement,
-                              ompi_op_t *op, ompi_win_t *handle)
-{
-    const ext_link *link = quick_link(handle, rank, ext_window_of(handle)->quick_sums);
-    char *target;
-    size_t bytes;
-
-    if (EXT_UNLIKELY(op != MPI_SUM || !origin || !result || !link ||
-                     !locate(link, &(ext_buffer)BUFFER(NULL, 1, type), displacement, &target, &bytes) ||
-                     !is_word(target, bytes, &ext_elements[ext_element_of_basic(type)])))
-        return fetch_and_op(origin, result, type, rank, displacement, op, handle);
-    uint64_t value, old;
-    memcpy(&value, origin, sizeof value);
-    if (link->descriptor.domain == EXT_DOMAIN_CPU) {
-        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)target, value, memory_order_acq_rel);
-    } else if (EXT_LIKELY(ext_spin_try(link->accumulate_lock))) {
-        old = *(uint64_t *)target;
-        *(uint64_t *)target = old + value;
-        ext_spin_unlock(link->accumulate_lock);
-        ext.statistics.locked_atomics++;
-    } else {
-        return fetch_and_op(origin, result, type, rank, displacement, op, handle);
+/* `name` is put or get. The first function takes the first call after a fence, and the second all later ones. */
+#define DEFINE_QUICK_COPY(name, call_name, side, buffer_type, copy)                                                    \
+    EXT_OUT_OF_LINE static int first_##name(buffer_type origin, ext_count target_count, ompi_datatype_t *target_type,  \
+                                            int rank, ptrdiff_t displacement, ompi_win_t *handle)                      \
+    {                                                                                                                  \
+        aim at;                                                                                                        \
+        const ext_link *link =                                                                                         \
+            aim_quickly(handle, &CALL(call_name, .side = BUFFER(origin, target_count, target_type)), true, &at);       \
+        return link ? (copy)                                                                                           \
+                    : name(origin, target_count, target_type, rank, displacement, target_count, target_type, handle);  \
+    }                                                                                                                  \
+                                                                                                                       \
+    static int quick_##name(buffer_type origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,             \
+                            ompi_win_t *handle)                                                                        \
+    {                                                                                                                  \
+        aim at;                                                                                                        \
+        if (EXT_UNLIKELY(type != target_type || count != target_count))                                                \
+            return name(origin, count, type, rank, displacement, target_count, target_type, handle);                   \
+        const ext_link *link = aim_quickly(handle, &CALL(call_name, .side = BUFFER(origin, count, type)), false, &at); \
+        return EXT_LIKELY(link) ? (copy) : first_##name(origin, count, type, rank, displacement, handle);              \
     }
-    memcpy(result, &old, sizeof old);
-    ext_count_op(EXT_LOAD_STORE, sizeof old);
+
+DEFINE_QUICK_COPY(put, EXT_CALL_PUT, operand, const void *,
+                  copy_counted(link->base + at.offset, origin, at.intent.bytes))
+DEFINE_QUICK_COPY(get, EXT_CALL_GET, result, void *, copy_counted(origin, link->base + at.offset, at.intent.bytes))
+
+static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
+                              ptrdiff_t displacement, ompi_op_t *op, ompi_win_t *handle)
+{
+    const ext_count target_count = 1;
+    const ext_call call = CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
+                               .result = BUFFER(result, 1, target_type), .op = op);
+    aim at;
+    const ext_link *link = aim_quickly(handle, &call, false, &at);
+    ext_thread *me = ext_me_if_known();
+
+    if (EXT_UNLIKELY(!link || !me || !add_to_word(link, &call, &at)))
+        return fetch_and_op(origin, result, target_type, rank, displacement, op, handle);
+    ext_count_op_of(me, EXT_LOAD_STORE, sizeof(uint64_t));
     return MPI_SUCCESS;
 }
 

@@ -7,7 +7,7 @@
 /* Fills in the table's communication calls. */
 void ext_rma_fill_table(ompi_osc_base_module_t *table);
 
-/* Takes the lock, and tries the fast paths first. */
+/* The guard is not held. */
 int ext_notified_call(ompi_win_t *handle, const ext_call *call);
 
 #endif

@@ -1,126 +1,117 @@
-/* How an origin gets to know a target, and takes its lock. */
+/* The table of a window's links, and how an origin gets to know a target. */
 #include "origin/link.h"
 
-#include "base/report.h"
 #include "base/settings.h"
-#include "base/wait.h"
+#include "origin/debt.h"
+#include "origin/event.h"
+#include "origin/op.h"
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(ext_link) <= sizeof(ext_link_room), "a link fits its room in the window");
-
-const ext_work ext_no_work;
-
-void ext_links_open(void)
-{
-    ext.traffic = ext_zalloc(sizeof *ext.traffic);
-    ext_list_init(&ext.traffic->stalled);
-}
+typedef _Atomic(ext_link *) slot;
 
 /* Stands for the control block of a target that has freed the window. */
-static ext_control vanished = {.fences = UINT64_MAX};
+static const ext_control vanished = {.fences = UINT64_MAX};
 
-static void file_link(ext_window *window, ext_link *link)
+void ext_origins_open(void)
 {
-    uint32_t at = ext_link_home(window, link->rank);
-    while (window->links[at])
-        at = (at + 1) & window->link_mask;
-    window->links[at] = link;
+    ext_traffic_open();
+    ext_ops_open();
+    ext_requests_open();
+    ext_debts_open();
+    ext_observers_open();
 }
 
-static void grow_table(ext_window *window)
+void ext_origins_close(void)
 {
-    ext_link **old = window->links;
-    const uint32_t old_size = window->link_mask + 1;
+    ext_observers_close();
+    ext_debts_close();
+    ext_requests_close();
+    ext_ops_close();
+    ext_traffic_close();
+}
 
-    window->links = ext_zalloc(2 * (size_t)old_size * sizeof(ext_link *));
-    window->link_mask = 2 * old_size - 1;
-    for (uint32_t i = 0; i < old_size; i++)
+/* ---- The table ---- */
+
+void ext_origin_init(ext_window *window)
+{
+    ext_origin *origin = memset(ext_origin_of(window), 0, offsetof(ext_origin, rooms));
+
+    atomic_init(&origin->links, origin->first_links);
+    atomic_init(&origin->mask, EXT_LENGTH(origin->first_links) - 1);
+    ext_list_init(&origin->busy);
+    ext_list_init(&origin->in_epoch);
+}
+
+static void file_link(slot *links, uint32_t mask, ext_link *link)
+{
+    uint32_t at = ext_link_home(link->rank);
+    while (links[at & mask])
+        at++;
+    atomic_store_explicit(&links[at & mask], link, memory_order_release);
+}
+
+static void grow_table(ext_origin *origin)
+{
+    slot *old = origin->links;
+    const uint32_t size = 2 * (origin->mask + 1);
+    slot *links = ext_zalloc(((size_t)size + 1) * sizeof *links);
+
+    atomic_init(&links[size], (ext_link *)old);
+    for (uint32_t i = 0; i < size / 2; i++)
         if (old[i])
-            file_link(window, old[i]);
-    if (old != window->first_links)
-        free(old);
+            file_link(links, size - 1, old[i]);
+    origin->links = links;
+    origin->mask = size - 1;
 }
 
 ext_link *ext_link_add(ext_window *window, int rank)
 {
-    ext_link *link = window->link_count < EXT_LENGTH(window->rooms) ? (void *)&window->rooms[window->link_count]
-                                                                    : ext_alloc(sizeof *link);
+    ext_origin *origin = ext_origin_of(window);
+    ext_link *link =
+        origin->count < EXT_LENGTH(origin->rooms) ? &origin->rooms[origin->count] : ext_alloc(sizeof *link);
+
+    EXT_ASSERT(rank >= 0 && rank < window->ranks);
     *link = (ext_link){
         .rank = rank, .work = &ext_no_work, .window = window, .peer = ext_peer_named(ext_window_name(window, rank))};
     link->peer->links++;
-    if (4 * (uint64_t)++window->link_count > 3 * ((uint64_t)window->link_mask + 1))
-        grow_table(window);
-    file_link(window, link);
+    if (4 * (uint64_t)++origin->count > 3 * ((uint64_t)origin->mask + 1))
+        grow_table(origin);
+    file_link(origin->links, origin->mask, link);
     return link;
 }
 
-void ext_links_visit(ext_window *window, void (*each)(ext_link *link))
+void ext_links_visit(ext_window *window, void (*each)(ext_link *link, void *argument), void *argument)
 {
-    for (uint32_t i = 0; i <= window->link_mask; i++)
-        if (window->links[i])
-            each(window->links[i]);
+    const ext_origin *origin = ext_origin_of(window);
+    for (uint32_t i = 0; origin->count && i <= origin->mask; i++)
+        if (origin->links[i])
+            each(origin->links[i], argument);
 }
 
-ext_work *ext_link_begin_work(ext_link *link)
+static void destroy_link(ext_link *link, void *argument)
 {
-    ext_work *work = ext.traffic->spare_work ? ext.traffic->spare_work : ext_zalloc(sizeof *work);
-    ext.traffic->spare_work = (ext_work *)work->link;
-    *work = ext_no_work;
-    work->link = link;
-    link->work = work;
-    ext_list_add(&link->window->busy, &work->busy);
-    return work;
-}
+    const ext_origin *origin = argument;
 
-static void end_work(ext_link *link)
-{
-    ext_work *work = ext_link_work(link);
-    ext_list_remove(&work->busy);
-    ext_list_remove(&work->stalled);
-    work->link = (ext_link *)ext.traffic->spare_work;
-    ext.traffic->spare_work = work;
-    link->work = &ext_no_work;
-}
-
-bool ext_link_try_idle(ext_link *link)
-{
-    const ext_work *work = link->work;
-    if (work->queue || work->fetches || work->asked != work->answered || work->pending || work->quiescing ||
-        work->error || work->unconfirmed || work->unflushed || work->has_errands || link->lock == EXT_LOCK_WANTED)
-        return false;
-    if (ext_link_busy(link))
-        end_work(link);
-    return true;
-}
-
-void ext_links_close(void)
-{
-    while (ext.traffic->spare_work) {
-        ext_work *next = (ext_work *)ext.traffic->spare_work->link;
-        free(ext.traffic->spare_work);
-        ext.traffic->spare_work = next;
-    }
-    free(ext.traffic);
-}
-
-static void destroy_link(ext_link *link)
-{
     link->peer->links--;
-    if (ext_link_busy(link))
-        end_work(link);
+    ext_link_end_work(link);
     ext_view_release(&link->memory_view);
     ext_view_release(&link->counters_view);
     ext_ucx_forget(link->key);
-    if ((uintptr_t)link - (uintptr_t)link->window->rooms >= sizeof link->window->rooms)
+    if ((uintptr_t)link - (uintptr_t)origin->rooms >= sizeof origin->rooms)
         free(link);
 }
 
-void ext_links_destroy(ext_window *window)
+void ext_origin_destroy(ext_window *window)
 {
-    ext_links_visit(window, destroy_link);
-    if (window->links != window->first_links)
-        free(window->links);
+    ext_origin *origin = ext_origin_of(window);
+    size_t size = origin->mask + 1;
+
+    ext_links_visit(window, destroy_link, origin);
+    for (slot *links = origin->links, *older; links != origin->first_links; links = older, size /= 2) {
+        older = (slot *)links[size];
+        free(links);
+    }
 }
 
 /* ---- What the origin knows ---- */
@@ -135,7 +126,7 @@ bool ext_link_place(ext_link *link)
     if (peer == ext.self) {
         link->control = ext_window_control(window);
     } else if (peer->ended) {
-        link->control = &vanished;
+        link->control = (ext_control *)&vanished;
     } else if (peer->route == EXT_ROUTE_NONE) {
         ext_peer_check_reachable(peer);
         if (peer->endpoint)
@@ -144,7 +135,7 @@ bool ext_link_place(ext_link *link)
     } else if (peer->route == EXT_ROUTE_RING || window->flavor == MPI_WIN_FLAVOR_SHARED) {
         if (!peer->segment)
             ext_fatal("a shared window needs the memory of rank %u, which cannot be mapped", ext_peer_rank(peer));
-        ext_control *control = &vanished;
+        ext_control *control = (ext_control *)&vanished;
         const enum ext_presence presence = ext_directory_find(peer->segment, window->id, &control);
         if (presence == EXT_NOT_YET || presence == EXT_FAILED)
             return false;
@@ -156,6 +147,11 @@ bool ext_link_place(ext_link *link)
     }
     link->placed = true;
     return true;
+}
+
+bool ext_link_gone(const ext_link *link)
+{
+    return link->control == &vanished;
 }
 
 static void drop_key(ext_link *link)
@@ -196,10 +192,10 @@ static void map_part(ext_link *link)
 
 void ext_link_check_presence(ext_link *link)
 {
-    if (!link->window->hints.of[EXT_HINT_NO_LOCKS] || !link->control || link->control == &vanished ||
-        link->peer == ext.self || ext_directory_find(link->peer->segment, link->window->id, &link->control) != EXT_GONE)
+    if (!link->window->hints.of[EXT_HINT_NO_LOCKS] || !link->control || ext_link_gone(link) || link->peer == ext.self ||
+        ext_directory_find(link->peer->segment, link->window->id, &link->control) != EXT_GONE)
         return;
-    link->control = &vanished;
+    link->control = (ext_control *)&vanished;
     link->descriptor = EXT_GONE_DESCRIPTOR;
     link->base = NULL;
 }
@@ -208,7 +204,7 @@ static bool read_descriptor(ext_link *link)
 {
     ext_descriptor read = EXT_GONE_DESCRIPTOR;
 
-    if (link->control != &vanished && !ext_control_read(link->control, link->window->own.version, &read)) {
+    if (!ext_link_gone(link) && !ext_control_read(link->control, link->window->own.version, &read)) {
         ext_link_check_presence(link);
         return false;
     }
@@ -234,6 +230,13 @@ bool ext_link_describe(ext_link *link)
     return false;
 }
 
+bool ext_link_behind(ext_link *link)
+{
+    const ext_window *window = link->window;
+    return window->own.version > 1 && window->flavor == MPI_WIN_FLAVOR_CREATE && !ext_link_described(link) &&
+           !(ext_link_place(link) && link->control && read_descriptor(link));
+}
+
 ext_region_tree *ext_link_region_tree(const ext_link *link)
 {
     return link->peer == ext.self
@@ -246,7 +249,7 @@ void ext_link_learn(ext_link *link, const void *descriptor)
     ext_descriptor learnt;
     memcpy(&learnt, descriptor, sizeof learnt);
     /* While UCX still uses the old key, the descriptor is left to be asked for again. */
-    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->work->pending))
+    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->work->transfers))
         return;
     drop_key(link);
     link->descriptor = learnt;
@@ -262,21 +265,28 @@ bool ext_link_wants_key(const ext_link *link)
            (link->peer->same_host && flavor == MPI_WIN_FLAVOR_ALLOCATE) || link->descriptor.domain == EXT_DOMAIN_NIC;
 }
 
+/* ---- Asking ---- */
+
 void ext_link_ask(ext_link *link, unsigned flags)
 {
+    ext_work *work = ext_link_work(link);
     ext_record head = ext_link_record(link, EXT_ASK);
     const ext_gate gate = ext_window_gate(link->window);
 
     head.flags = (uint8_t)flags;
     ext_channel_append(link->peer, &head, &gate);
-    ext_link_work(link)->asked++;
-    ext_link_work(link)->unconfirmed = false;
-    ext_link_work(link)->unchecked = false;
+    work->sent.asks.begun++;
+    work->sent.unconfirmed = work->sent.unverified = link->unlock_sent = false;
+}
+
+bool ext_link_confirmed(ext_link *link)
+{
+    return ext_link_described(link) && link->lock != EXT_LOCK_SENT && ext_link_past_fence(link);
 }
 
 void ext_link_seek_confirmation(ext_link *link)
 {
-    if (link->work->asked != link->work->answered)
+    if (ext_link_has(link, EXT_OUT_ANSWERS))
         return;
     ext.statistics.descriptor_fetches += !ext_link_described(link);
     ext_link_ask(link, EXT_GATED | (ext_link_wants_key(link) ? EXT_WANT_KEY : 0));
@@ -287,11 +297,10 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
 {
     const ext_answer_body *body = &answer->body.answer;
 
-    if (link->work->asked == link->work->answered)
+    if (!ext_link_has(link, EXT_OUT_ANSWERS))
         return;
-    ext_link_work(link)->answered++;
-    if (link->lock == EXT_LOCK_SENT && ext_reached(link->work->answered, link->work->granted_by))
-        link->lock = EXT_LOCK_HELD;
+    ext_link_work(link)->sent.asks.ended++;
+    ext_lock_answered(link);
     if (body->fences > link->fences)
         link->fences = body->fences;
     ext_link_learn(link, &body->descriptor);
@@ -299,157 +308,4 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
         link->key = answer->head.data_size ? ext_ucx_unpack(link->peer->endpoint, answer->data) : NULL;
         link->key_known = true;
     }
-}
-
-/* ---- Locks ---- */
-
-static ext_link *predecessor(const ext_link *link)
-{
-    const ext_window *window = link->work->after_key ? ext_window_find(link->work->after_key) : NULL;
-    return window && !window->broken ? ext_link_find(window, link->work->after_rank) : NULL;
-}
-
-/* The answers for the members before it come in the same packet, and save each a round trip later. */
-void ext_link_seek_grant(ext_link *link)
-{
-    for (; link && link->lock == EXT_LOCK_SENT && !ext_reached(link->work->asked, link->work->granted_by);
-         link = predecessor(link))
-        ext_link_ask(link, 0);
-}
-
-static bool predecessor_waits(const ext_link *link)
-{
-    ext_link *before = predecessor(link);
-    if (!before)
-        return false;
-    ext_link_wake_lock(before);
-    if (before->lock != EXT_LOCK_SENT || !link->control)
-        return before->lock == EXT_LOCK_WANTED;
-    /* Only the target can keep a sent lock in order with the next, and it never hears of this one. */
-    ext_link_seek_grant(before);
-    return true;
-}
-
-static void send_lock(ext_link *link, bool for_operation)
-{
-    ext_record head = ext_link_record(link, EXT_LOCK);
-    const ext_lock_body body = {.gate = ext_window_gate(link->window), .after = link->work->after_key};
-
-    head.flags = (link->exclusive ? EXT_EXCLUSIVE : 0) | (for_operation ? EXT_AWAITS_VERSION : 0);
-    ext_channel_append(link->peer, &head, &body);
-    link->lock = EXT_LOCK_SENT;
-    ext_link_work(link)->granted_by = link->work->asked + 1;
-    ext_link_work(link)->unconfirmed = true;
-}
-
-bool ext_link_behind(ext_link *link)
-{
-    const ext_window *window = link->window;
-    return window->own.version > 1 && window->flavor == MPI_WIN_FLAVOR_CREATE && !ext_link_described(link) &&
-           !(ext_link_place(link) && link->control && read_descriptor(link));
-}
-
-void ext_link_wake_lock(ext_link *link)
-{
-    for (; link && link->work->dormant; link = predecessor(link)) {
-        ext_link_work(link)->dormant = false;
-        ext_list_add(&ext.traffic->stalled, &ext_link_work(link)->stalled);
-    }
-}
-
-bool ext_link_take_lock(ext_link *link, bool for_operation)
-{
-    if (!ext_link_place(link))
-        return false;
-    /* A target on another host holds the lock back itself, but not the locks before it. */
-    if (for_operation && (link->control || link->work->after_key) && ext_link_behind(link) && !ext_link_describe(link))
-        return false;
-    ext_link_wake_lock(link);
-    if (predecessor_waits(link))
-        return false;
-    if (!link->control)
-        send_lock(link, for_operation);
-    else if (link->control == &vanished)
-        link->lock = EXT_LOCK_ASSERTED;
-    else if (ext_link_passed(link) &&
-             ext_rwlock_try(&link->control->lock, link->exclusive, &ext_link_work(link)->attempt))
-        link->lock = EXT_LOCK_HELD;
-    return link->lock != EXT_LOCK_WANTED;
-}
-
-void ext_link_want_lock(ext_link *link, bool exclusive, enum ext_lock_mode mode, const ext_link *after)
-{
-    const bool asserted = mode == EXT_SEEK_NEVER || link->window->broken; /* the unlock reports that */
-
-    ext_list_add(&link->window->in_epoch, &link->in_epoch);
-    link->lock = asserted ? EXT_LOCK_ASSERTED : EXT_LOCK_WANTED;
-    link->exclusive = exclusive;
-    if (asserted)
-        return;
-    if (mode == EXT_SEEK_NOW && !after && ext_link_place(link) && link->control && link->control != &vanished &&
-        ext_link_passed(link) && ext_rwlock_try_now(&link->control->lock, exclusive)) {
-        link->lock = EXT_LOCK_HELD;
-        return;
-    }
-    ext_work *work = ext_link_work(link);
-    work->attempt = (ext_attempt){0};
-    work->after_key = after ? ext_id_key(after->window->id) : 0;
-    work->after_rank = after ? after->rank : 0;
-    work->dormant = mode == EXT_SEEK_LATER;
-    if (work->dormant)
-        return;
-    if (!ext_link_take_lock(link, false))
-        ext_list_add(&ext.traffic->stalled, &work->stalled);
-    else
-        ext_link_try_idle(link);
-}
-
-/* NULL unless the member is in the lock_all of `combined`, and has the peer. */
-static ext_link *joining_link(const ext_window *combined, int member, const ext_peer *peer)
-{
-    ext_window *window = combined->partners[member];
-    const int rank = window->locked_with == combined ? ext_window_rank_of(window, peer->name) : -1;
-    return rank < 0 ? NULL : ext_link_to(window, rank);
-}
-
-void ext_link_join_lock_all(ext_link *link)
-{
-    const ext_window *combined = link->window->locked_with;
-    enum ext_lock_mode mode = link->window->unchecked ? EXT_SEEK_NEVER
-                              : ext_link_behind(link) ? EXT_SEEK_LATER
-                                                      : EXT_SEEK_NOW;
-    const ext_link *previous = NULL;
-
-    if (!combined || mode == EXT_SEEK_NEVER) {
-        ext_link_want_lock(link, false, mode, NULL);
-        return;
-    }
-    for (int i = 0; i < combined->partner_count; i++) {
-        ext_link *next = joining_link(combined, i, link->peer);
-        if (next && ext_link_behind(next))
-            mode = EXT_SEEK_LATER;
-    }
-    for (int i = 0; i < combined->partner_count; i++) {
-        ext_link *next = joining_link(combined, i, link->peer);
-        if (next && next->lock == EXT_UNLOCKED)
-            ext_link_want_lock(next, false, mode, previous);
-        previous = next ? next : previous;
-    }
-}
-
-bool ext_link_posted_soon(const ext_link *link)
-{
-    enum { POLLS = 48 };
-    for (int polls = ext.guard.networked ? 0 : POLLS; polls && !link->posts; polls--)
-        ext.guard.poll();
-    return link->posts;
-}
-
-bool ext_link_open(ext_link *link)
-{
-    if (link->lock == EXT_LOCK_WANTED)
-        return ext_link_take_lock(link, true);
-    if (link->window->access == EXT_IN_START && !link->window->unchecked && !link->posts)
-        return false;
-    return ext_link_place(link);
 }

@@ -1,9 +1,8 @@
-/* The life of operations, and their errors. */
+/* The life of operations. */
 #include "origin/op.h"
 
 #include "base/report.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum { MOST_SPARES = 1024 };
@@ -37,9 +36,11 @@ ext_op *ext_op_new(void)
     op->holds = 1;
     op->counter = EXT_NO_COUNTER;
     op->layout = NULL;
-    op->bytes = op->sent = op->received = 0;
+    op->action = (ext_action){.kind = EXT_PUT};
+    op->displacement = 0;
+    op->bytes = op->started = op->received = 0;
     op->operand = op->result = (ext_span){0};
-    op->checked = op->has_request = false;
+    op->checked = op->has_request = op->on_nic = op->in_call = false;
     op->fault = EXT_NO_FAULT;
     op->request = NULL;
     ext.ops->alive++;
@@ -78,41 +79,14 @@ void ext_ops_close(void)
 static void end_transfer(ext_callback *transfer)
 {
     ext_op *op = EXT_CONTAINER(transfer, ext_op, transfer);
-    ext_link_work(op->link)->pending--;
+    ext_link_work(op->link)->transfers--;
     ext_op_drop(op);
 }
 
 ext_callback *ext_op_begin_transfer(ext_op *op)
 {
     op->holds++;
-    ext_link_work(op->link)->pending++;
+    ext_link_work(op->link)->transfers++;
     op->transfer.done = end_transfer;
     return &op->transfer;
-}
-
-void ext_link_fail(ext_link *link, int error)
-{
-    if (!link->work->error)
-        ext_link_work(link)->error = (uint8_t)error;
-}
-
-int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *op)
-{
-    if (fault == EXT_FAULT_SIZE)
-        return EXT_ERROR(MPI_ERR_SIZE, "despite same_size, rank %d gave the window another size", link->rank);
-    if (fault == EXT_FAULT_UNIT)
-        return EXT_ERROR(MPI_ERR_DISP, "despite same_disp_unit, rank %d gave the window another unit", link->rank);
-    if (fault == EXT_FAULT_COUNTER)
-        ext_warn("a notification names a counter that target rank %d does not have", link->rank);
-    else if (fault == EXT_FAULT_STALE)
-        ext_warn("target rank %d has rebound or freed the window before an access to its old memory", link->rank);
-    else if (link->window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
-        ext_warn("an access to target rank %d touches memory that is not attached", link->rank);
-    else if (op)
-        ext_warn("an access of %" PRIu64 " bytes at displacement %" PRId64 " is outside the window of target rank %d",
-                 op->bytes, op->displacement, link->rank);
-    else
-        ext_warn("an access is outside the window of target rank %d", link->rank);
-    /* NOLINTNEXTLINE(bugprone-branch-clone): the two classes are one before MPI 5.1 */
-    return fault == EXT_FAULT_COUNTER ? EXT_ERR_COUNTER : MPI_ERR_RMA_RANGE;
 }

@@ -2,25 +2,28 @@
 #ifndef EXT_ORIGIN_OP_H
 #define EXT_ORIGIN_OP_H
 
-#include "origin/link.h"
 #include "origin/request.h"
+#include "origin/work.h"
 #include "window/range.h"
 
 enum {
     EXT_BULK = 16 * 1024 /* contiguous data from this size on is not worth copying on the way */
 };
 
-enum ext_op_list { EXT_IN_QUEUE, EXT_IN_FETCHES };
+enum ext_op_place { EXT_IN_QUEUE, EXT_IN_FETCHES };
 
 typedef struct ext_op {
-    struct ext_op *next[2]; /* by enum ext_op_list */
+    struct ext_op *next[2]; /* by enum ext_op_place */
     ext_link *link;
     ext_action action;
-    uint8_t holds;   /* the queue, the list of fetches and a transfer each keep it alive */
+    uint16_t holds;  /* the queue, the list of fetches and each transfer keep it alive */
     int32_t counter; /* or EXT_NO_COUNTER */
     int64_t displacement;
-    ext_layout *layout; /* at the target; NULL: contiguous from the displacement on */
-    uint64_t bytes, sent, received;
+    ext_layout *layout;                /* at the target; NULL: contiguous from the displacement on */
+    uint64_t bytes, started, received; /* in all; handed to a path that takes them in parts; of the result */
+    uint64_t nic_address;              /* of the displacement, if that path is UCX's atomics */
+    bool on_nic;
+    bool in_call; /* it is being started by its own call, which can let go of the guard */
     ext_span operand, result;
     bool checked;     /* against the target's descriptor, here */
     uint8_t fault;    /* enum ext_fault: why that check refused it */
@@ -34,41 +37,38 @@ void ext_ops_open(void);
 void ext_ops_close(void);
 size_t ext_ops_alive(void);
 
-/* With one hold, no counter and all else zero. */
+/* A put of nothing, with one hold and no counter. */
 ext_op *ext_op_new(void);
 void ext_op_drop(ext_op *op);
 
-/* Starts a transfer that uses the operation's buffers: the link counts it as pending until it is done. */
+/* Starts a transfer that uses the operation's buffers: the link counts it until it is done. */
 ext_callback *ext_op_begin_transfer(ext_op *op);
 
-/* The lists are circular, and known by their last operation. */
-static inline ext_op *ext_ops_first(const ext_op *last, enum ext_op_list list)
+static inline ext_op *ext_ops_first(const ext_op_list *list, enum ext_op_place place)
 {
-    return last->next[list];
+    return list->last ? list->last->next[place] : NULL;
 }
 
-static inline void ext_ops_push(ext_op **last, enum ext_op_list list, ext_op *op)
+static inline void ext_ops_push(ext_op_list *list, enum ext_op_place place, ext_op *op)
 {
-    op->next[list] = *last ? (*last)->next[list] : op;
-    if (*last)
-        (*last)->next[list] = op;
-    *last = op;
+    op->next[place] = list->last ? list->last->next[place] : op;
+    if (list->last)
+        list->last->next[place] = op;
+    list->last = op;
+    list->tally.begun++;
     op->holds++;
 }
 
-static inline void ext_ops_pop(ext_op **last, enum ext_op_list list)
+static inline void ext_ops_pop(ext_op_list *list, enum ext_op_place place)
 {
-    ext_op *first = ext_ops_first(*last, list);
-    (*last)->next[list] = first->next[list];
-    if (first == *last)
-        *last = NULL;
+    ext_op *first = list->last->next[place];
+    list->last->next[place] = first->next[place];
+    if (first == list->last)
+        list->last = NULL;
+    list->tally.ended++;
+    EXT_ASSERT(!list->last == (list->tally.begun == list->tally.ended));
     ext_op_drop(first);
 }
-
-/* Keeps the first error for the synchronisation that completes the link's operations. */
-void ext_link_fail(ext_link *link, int error);
-/* Puts a fault into words, and returns its error class. `op` may be NULL. */
-int ext_link_explain(const ext_link *link, enum ext_fault fault, const ext_op *op);
 
 /* For a mapped target. Under accumulate_ops=same_op a read meets only other reads, and so needs no lock. */
 static inline ext_exclusion ext_link_exclusion(const ext_link *link, ext_action action)

@@ -8,6 +8,10 @@
 
 void ext_op_load_store(const ext_op *op, uintptr_t address);
 
+/* The same for an accumulate whose buffers are contiguous. */
+void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
+                           size_t bytes);
+
 /* Whether it is a put or get in blocks so large that one kernel copy beats two through shared memory. */
 bool ext_op_is_bulk(const ext_op *op);
 
@@ -24,7 +28,8 @@ void ext_link_flush_rdma(ext_link *link);
 
 /* Whether its elements are those that the NIC domain covers. */
 bool ext_op_suits_nic(const ext_op *op, uint64_t address);
-void ext_op_nic_atomics(ext_op *op, uint64_t address);
+/* Starts as many of its elements as may be under way at once. True once all are started. */
+bool ext_op_nic_atomics(ext_op *op);
 
 /* ---- Messages (send.c), which can carry everything ---- */
 
@@ -33,8 +38,5 @@ bool ext_op_send(ext_op *op);
 
 /* The same for a checked operation without a result on a confirmed link, in one record or not at all. */
 bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes);
-
-/* Handlers at the origin. */
-void ext_link_take_result(ext_link *link, const ext_message *result);
 
 #endif

@@ -1,8 +1,7 @@
 /* Operations through UCX's put, get and atomics. */
 #include "origin/paths.h"
 
-#include "base/report.h"
-#include "base/settings.h"
+#include "base/thread.h"
 
 #include <stdlib.h>
 
@@ -104,8 +103,8 @@ static void take_answer(atomic_call *call)
     if (op->action.kind == EXT_FETCH)
         ext_unpack(op->result, call->position, &call->result, size);
     free(call);
-    if (--op->received == 0)
-        op->transfer.done(&op->transfer);
+    ext_link_work(op->link)->atomics--;
+    op->transfer.done(&op->transfer);
 }
 
 static void answered(ext_callback *callback)
@@ -128,39 +127,25 @@ static void start_element(ext_op *op, uint64_t address, uint64_t position)
     } else if (op->action.op != EXT_NO_OP) {
         ext_pack(op->operand, position, &call->operand, size);
     }
-    op->received++;
+    ext_link_work(op->link)->atomics++;
+    ext_op_begin_transfer(op);
     send_call(call);
     take_answer(call);
 }
 
-/* Only receiving goes on meanwhile: the caller is in the middle of the link's queue. */
-static void await_calls(const ext_op *op, uint64_t most)
-{
-    for (unsigned turns = 0; op->received - 1 > most;)
-        if (!ext_channels_receive())
-            ext_spin_turn(&turns);
-}
-
-/* UCX does not order atomics, so waiting for an operation is what keeps MPI's order; its own elements are distinct and
- * overlap. Here op->received counts the calls under way, and one more until this function is through. */
-void ext_op_nic_atomics(ext_op *op, uint64_t address)
+/* An operation's own elements are distinct, and so need no order among them. */
+bool ext_op_nic_atomics(ext_op *op)
 {
     enum { MOST_OVERLAPPED = 256 };
     const size_t size = ext_elements[op->action.element].size;
-    const ext_link *link = op->link;
-    ext_callback *transfer = ext_op_begin_transfer(op);
     ext_cursor target;
 
-    ext_count_op(EXT_UCX_ATOMIC, op->bytes);
-    op->received = 1;
-    ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
-    for (uint64_t position = 0; position < op->bytes; position += size) {
-        await_calls(op, MOST_OVERLAPPED - 1);
-        start_element(op, (uint64_t)ext_cursor_take(&target, size).offset, position);
+    if (op->started < op->bytes)
+        ext_cursor_seek(&target, (ext_span){op->nic_address, op->layout}, op->started);
+    for (; op->started < op->bytes; op->started += size) {
+        if (op->link->work->atomics >= MOST_OVERLAPPED)
+            return false;
+        start_element(op, (uint64_t)ext_cursor_take(&target, size).offset, op->started);
     }
-    if (link->window->hints.of[EXT_HINT_ORDERING] || op->counter != EXT_NO_COUNTER ||
-        link->work->pending > MOST_OVERLAPPED)
-        await_calls(op, 0);
-    if (--op->received == 0)
-        transfer->done(transfer);
+    return true;
 }

@@ -1,8 +1,10 @@
 /* Completing, cancelling and freeing requests. */
 #include "origin/request.h"
 
+#include "base/guard.h"
 #include "base/report.h"
-#include "base/wait.h"
+#include "origin/debt.h"
+#include "origin/event.h"
 
 struct ext_requests {
     bool deferring;
@@ -104,8 +106,9 @@ static bool reached(const ext_request *request)
 
 static void complete_threshold(ext_request *request)
 {
-    ext_window_publish(request->window, EXT_ALL_PARTS);
-    ext_window_refresh(request->window, EXT_ALL_PARTS);
+    const ext_sync sync = {.name = EXT_SYNC_THRESHOLD, .set = request->window, .rank = EXT_ALL_RANKS};
+    ext_on_sync(&sync, EXT_ENTERING);
+    ext_on_sync(&sync, EXT_LEAVING);
     ext_request_complete(request);
 }
 
@@ -163,7 +166,7 @@ int ext_requests_poll(void)
     }
     EXT_LIST_FOREACH (node, &ext.requests->thresholds) {
         ext_request *request = EXT_CONTAINER(node, ext_request, node);
-        if (reached(request))
+        if (reached(request) && !ext_in_debt()) /* MPI_Wait pays none, and a notified get's result may be one */
             complete_threshold(request);
         else if (request->window->broken)
             fail_threshold(request);

@@ -1,11 +1,15 @@
 /* The choice of path. Functions that start an operation return false if it, or its rest, must wait. */
 #include "origin/route.h"
 
-#include "base/report.h"
+#include "base/guard.h"
 #include "origin/paths.h"
+
+#include <inttypes.h>
 
 enum { WORTH_A_KEY = 64 * 1024 }; /* a transfer from this size on waits a round trip to go by UCX's put or get */
 enum { TURNS_PER_CHECK = 1024 };  /* a look in a target's directory takes a lock that the target needs */
+
+static bool start(ext_op *op);
 
 static bool refuse(ext_op *op, enum ext_fault fault)
 {
@@ -87,21 +91,73 @@ static bool needs_nic(const ext_op *op, uint64_t address)
     return op->link->descriptor.domain == EXT_DOMAIN_NIC && ext_is_atomic(op->action) && ext_op_suits_nic(op, address);
 }
 
-/* What is left of the operation afterwards is its notification. */
-static void run_on_nic(ext_op *op, uint64_t address)
+/* What is left of the operation afterwards is its notification, which follows once the atomics are answered. */
+static bool continue_on_nic(ext_op *op)
+{
+    if (!ext_op_nic_atomics(op))
+        return false;
+    if (op->counter == EXT_NO_COUNTER)
+        return true;
+    if (op->link->work->atomics)
+        return false;
+    op->action = (ext_action){.kind = EXT_PUT};
+    op->bytes = op->started = 0;
+    op->on_nic = false;
+    return start(op);
+}
+
+static bool start_on_nic(ext_op *op, uint64_t address)
 {
     if (!op->link->key)
         ext_fatal("UCX cannot use the key of rank %u for atomics", ext_peer_rank(op->link->peer));
-    ext_op_nic_atomics(op, address);
-    if (op->counter != EXT_NO_COUNTER) {
-        op->action = (ext_action){.kind = EXT_PUT};
-        op->bytes = 0;
-    }
+    ext_count_op(EXT_UCX_ATOMIC, op->bytes);
+    op->on_nic = true;
+    op->nic_address = address;
+    return continue_on_nic(op);
 }
 
-static bool messages_under_way(const ext_link *link)
+static void open_if_mapped(ext_link *link)
 {
-    return link->work->unconfirmed || link->work->asked != link->work->answered || link->work->fetches;
+    const ext_window *window = link->window;
+    if (link->base && !window->regions && link->descriptor.version == window->own.version &&
+        link->descriptor.domain != EXT_DOMAIN_NIC)
+        ext_link_open(link, window, EXT_FAST_MAPPED);
+}
+
+/* Whether the target has posted, or does within the moment that queueing an operation would take. */
+static bool posts_soon(const ext_link *link)
+{
+    enum { POLLS = 48 };
+    for (int polls = ext.networked ? 0 : POLLS; polls && ext_link_lacks_post(link); polls--)
+        ext.poll();
+    return !ext_link_lacks_post(link);
+}
+
+bool ext_link_reopen(ext_link *link)
+{
+    ext_window *window = link->window;
+    const enum ext_access access = window->access;
+    const bool in_fence = access == EXT_AFTER_FENCE || access == EXT_IN_FENCE;
+
+    if (!link->busy && (in_fence || (access == EXT_IN_START && ext_listed(&link->in_epoch) && posts_soon(link))) &&
+        ext_link_past_fence(link))
+        open_if_mapped(link);
+    if (!ext_link_is_open(link, window, EXT_FAST_MAPPED))
+        return false;
+    if (in_fence)
+        ext_window_set_access(window, EXT_IN_FENCE);
+    return true;
+}
+
+/* Other threads go on during a copy, unless progress is making it: that is in the middle of the link's queue. */
+static void load_store(ext_op *op, uintptr_t address)
+{
+    const bool lets_go = op->in_call && !op->link->window->regions;
+    if (lets_go)
+        ext_leave();
+    ext_op_load_store(op, address);
+    if (lets_go)
+        ext_enter();
 }
 
 /* In an active epoch the target will look at its messages anyway, and these travel with the closing step. */
@@ -119,7 +175,7 @@ static bool start_on_host(ext_op *op)
     const bool dynamic = link->window->flavor == MPI_WIN_FLAVOR_DYNAMIC;
     uint64_t address;
 
-    if (!ext_link_describe(link) || (dynamic && !ext_link_passed(link)))
+    if (!ext_link_describe(link) || (dynamic && !ext_link_past_fence(link)))
         return false;
     enum ext_fault fault = check_described(op, &address);
     if (!fault && dynamic && op->bytes)
@@ -129,27 +185,28 @@ static bool start_on_host(ext_op *op)
 
     const bool mapped = link->base || link->peer == ext.self || !op->bytes;
     const bool keeps_order = ext_is_atomic(op->action) || op->counter != EXT_NO_COUNTER;
-    if ((!mapped && (!link->peer->cma || travels_with_epoch(op))) || (keeps_order && messages_under_way(link)))
+    if ((!mapped && (!link->peer->cma || travels_with_epoch(op))) ||
+        (keeps_order && ext_link_has(link, EXT_OUT_RECORDS)))
         return ext_op_send(op);
-    if (!ext_link_passed(link))
+    if (!ext_link_past_fence(link))
         return false;
 
-    if (needs_nic(op, address)) {
-        run_on_nic(op, address);
-    } else if (!mapped) {
+    if (needs_nic(op, address))
+        return start_on_nic(op, address);
+    if (!mapped) {
         ext_op_by_cma(op, address);
-        if (ext_window_passive(link->window) && !messages_under_way(link))
-            link->epoch = link->window->epoch + EXT_FAST_ERRANDS;
+        if (ext_window_passive(link->window) && !ext_link_has(link, EXT_OUT_RECORDS))
+            ext_link_open(link, link->window, EXT_FAST_ERRANDS);
     } else if (op->bytes) {
         if (keeps_order)
             ext_link_run_errands(link);
-        ext_op_load_store(op, link->base ? (uintptr_t)link->base + (address - link->descriptor.address) : address);
+        load_store(op, link->base ? (uintptr_t)link->base + (address - link->descriptor.address) : address);
     }
     if (op->counter != EXT_NO_COUNTER) {
         ext_link_run_errands(link);
         ext_notify(link->counters, op->counter);
     }
-    ext_link_allow_fast_paths(link);
+    open_if_mapped(link);
     return true;
 }
 
@@ -191,34 +248,88 @@ static bool start_remotely(ext_op *op)
         ext_link_seek_confirmation(link);
         return false;
     }
-    if (nic) {
-        run_on_nic(op, address);
-        return op->counter == EXT_NO_COUNTER || ext_op_send(op);
-    }
+    if (nic)
+        return start_on_nic(op, address);
     if (plain && link->key && ready_for_rdma(link)) {
         ext_op_rdma(op, address);
         return true;
     }
     if (!window->regions && ext_link_confirmed(link) && link->descriptor.domain != EXT_DOMAIN_NIC)
-        link->epoch = window->epoch + EXT_FAST_MESSAGES;
+        ext_link_open(link, window, EXT_FAST_MESSAGES);
+    /* The operation may be parked until the target rebinds. Whether its lock is held meanwhile decides whether that is
+     * a deadlock, and a later ASK would be parked behind it. */
+    if (link->lock == EXT_LOCK_SENT && ext_link_behind(link))
+        ext_lock_seek_grant(link);
     return ext_op_send(op);
 }
 
-static bool start(ext_op *op)
+/* UCX does not order its atomics, so waiting for them is what keeps MPI's order. */
+static bool must_follow_atomics(const ext_op *op)
+{
+    return op->link->work->atomics && (op->counter != EXT_NO_COUNTER ||
+                                       (ext_is_atomic(op->action) && op->link->window->hints.of[EXT_HINT_ORDERING]));
+}
+
+static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notification */
 {
     ext_link *link = op->link;
-    if (op->sent)
+
+    if (op->on_nic)
+        return continue_on_nic(op);
+    if (op->started)
         return ext_op_send(op);
-    if (link->work->quiescing || !ext_link_open(link))
+    if (link->work->draining || must_follow_atomics(op) || (ext_lock_is_unsought(link) && !ext_lock_seek(link, true)) ||
+        ext_link_lacks_post(link) || !ext_link_place(link))
         return false;
     return link->control ? start_on_host(op) : start_remotely(op);
 }
+
+/* ---- Refusals ---- */
+
+static int explain(const ext_link *link, enum ext_fault fault, int64_t displacement, uint64_t bytes)
+{
+    if (fault == EXT_FAULT_SIZE)
+        return EXT_ERROR(MPI_ERR_SIZE, "despite same_size, rank %d gave the window another size", link->rank);
+    if (fault == EXT_FAULT_UNIT)
+        return EXT_ERROR(MPI_ERR_DISP, "despite same_disp_unit, rank %d gave the window another unit", link->rank);
+    if (fault == EXT_FAULT_COUNTER)
+        ext_warn("a notification names a counter that target rank %d does not have", link->rank);
+    else if (fault == EXT_FAULT_STALE)
+        ext_warn("target rank %d has rebound or freed the window before an access to its old memory", link->rank);
+    else if (link->window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+        ext_warn("an access of %" PRIu64 " bytes at address %#" PRIx64
+                 " of target rank %d touches memory that is not attached",
+                 bytes, (uint64_t)displacement, link->rank);
+    else
+        ext_warn("an access of %" PRIu64 " bytes at displacement %" PRId64 " is outside the window of target rank %d",
+                 bytes, displacement, link->rank);
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the two classes are one before MPI 5.1 */
+    return fault == EXT_FAULT_COUNTER ? EXT_ERR_COUNTER : MPI_ERR_RMA_RANGE;
+}
+
+static int error_of(const ext_op *op)
+{
+    return op->fault ? explain(op->link, op->fault, op->displacement, op->bytes) : MPI_SUCCESS;
+}
+
+void ext_link_fail(ext_link *link, int error)
+{
+    if (error && !link->work->error)
+        ext_link_work(link)->error = (uint8_t)error;
+}
+
+void ext_link_take_fault(ext_link *link, const ext_message *fault)
+{
+    ext_link_fail(link, explain(link, fault->head.value, fault->body.fault.displacement, fault->body.fault.bytes));
+}
+
+/* ---- The queue ---- */
 
 /* MPI forbids it, but programs do change a small operand right after the call, and get away with it elsewhere. */
 static void copy_small_operand(ext_op *op)
 {
     const size_t size = ext_operand_size(op->action, op->bytes);
-    if (!size || size > sizeof op->small || op->operand.layout)
+    if (!size || size > sizeof op->small || op->operand.layout || op->started)
         return;
     memmove(op->small, (const void *)op->operand.address, size);
     op->operand.address = (uintptr_t)op->small;
@@ -228,35 +339,40 @@ int ext_op_submit(ext_op *op)
 {
     ext_link *link = op->link;
 
-    if (!link->work->queue && start(op))
-        return op->fault ? ext_link_explain(link, op->fault, op) : MPI_SUCCESS;
+    op->in_call = true;
+    if (!ext_link_has(link, EXT_OUT_QUEUED) && start(op))
+        return error_of(op);
+    op->in_call = false;
     copy_small_operand(op);
     ext_ops_push(&ext_link_work(link)->queue, EXT_IN_QUEUE, op);
-    ext_link_work(link)->queued++;
-    ext_list_add(&ext.traffic->stalled, &ext_link_work(link)->stalled);
+    ext_link_stall(link);
     return MPI_SUCCESS;
 }
 
+/* Starting a queued operation drives no progress, so nothing else changes the queue meanwhile. */
 void ext_link_advance(ext_link *link)
 {
-    if (link->lock == EXT_LOCK_WANTED && !ext_link_take_lock(link, link->work->queue))
+    ext_work *work = ext_link_work(link);
+
+    if (ext_lock_is_unsought(link) && !ext_lock_seek(link, work->queue.last))
         return;
-    while (link->work->queue) {
-        ext_op *op = ext_ops_first(link->work->queue, EXT_IN_QUEUE);
+    for (ext_op *op; (op = ext_ops_first(&work->queue, EXT_IN_QUEUE)); ext_ops_pop(&work->queue, EXT_IN_QUEUE)) {
         if (!start(op))
             return;
-        if (op->fault)
-            ext_link_fail(link, ext_link_explain(link, op->fault, op));
-        ext_link_work(link)->started++;
-        ext_ops_pop(&ext_link_work(link)->queue, EXT_IN_QUEUE);
+        EXT_ASSERT(op == ext_ops_first(&work->queue, EXT_IN_QUEUE));
+        ext_link_fail(link, error_of(op));
     }
-    ext_list_remove(&ext_link_work(link)->stalled);
+    ext_list_remove(&work->stalled);
 }
 
-bool ext_links_advance(void)
+bool ext_links_stalled(void)
 {
-    static unsigned turns;
-    const bool checks = ++turns % TURNS_PER_CHECK == 0;
+    return !ext_list_empty(&ext.traffic->stalled);
+}
+
+void ext_links_advance(void)
+{
+    const bool checks = ++ext.traffic->rounds % TURNS_PER_CHECK == 0;
 
     EXT_LIST_FOREACH (node, &ext.traffic->stalled) {
         ext_link *link = EXT_CONTAINER(node, ext_work, stalled)->link;
@@ -264,23 +380,28 @@ bool ext_links_advance(void)
             ext_link_check_presence(link);
         ext_link_advance(link);
     }
-    return !ext_list_empty(&ext.traffic->stalled);
 }
 
-void ext_link_abandon(ext_link *link)
+/* Transfers go on, since UCX will call back about them. */
+static void abandon(ext_link *link, void *unused)
 {
-    link->epoch = 0;
-    if (link->lock != EXT_UNLOCKED)
-        link->lock = EXT_LOCK_ASSERTED;
-    if (!ext_link_busy(link))
+    (void)unused;
+    ext_link_close(link);
+    ext_lock_abandon(link);
+    if (!link->busy)
         return;
     ext_work *work = ext_link_work(link);
-    while (work->queue)
+    while (work->queue.last)
         ext_ops_pop(&work->queue, EXT_IN_QUEUE);
-    while (work->fetches)
-        ext_ops_pop(&work->fetches, EXT_IN_FETCHES);
-    work->answered = work->asked;
-    work->fetching = work->borrowing = 0;
-    work->unconfirmed = work->unchecked = false;
+    while (work->sent.fetches.last)
+        ext_ops_pop(&work->sent.fetches, EXT_IN_FETCHES);
+    work->sent.asks.ended = work->sent.asks.begun;
+    work->sent.fetching = work->sent.borrowing = 0;
+    work->sent.unconfirmed = work->sent.unverified = false;
     ext_list_remove(&work->stalled);
+}
+
+void ext_links_abandon(ext_window *window)
+{
+    ext_links_visit(window, abandon, NULL);
 }

@@ -2,8 +2,8 @@
  * once, so it keeps no state about origins, and flow control is all here. */
 #include "origin/paths.h"
 
-#include "base/report.h"
-#include "base/settings.h"
+#include "base/thread.h"
+#include "origin/route.h"
 
 enum {
     ASK_AFTER = 64 * 1024, /* unconfirmed bytes, which the target may have to park */
@@ -14,15 +14,15 @@ enum {
 
 static bool may_send(ext_link *link, const ext_op *op)
 {
-    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->work->fetching > MOST_FETCHING))
+    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->work->sent.fetching > MOST_FETCHING))
         return false;
-    if (link->work->speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
+    if (link->work->sent.speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
         return true;
     if (ext_link_confirmed(link))
-        ext_link_work(link)->speculative = 0;
+        ext_link_work(link)->sent.speculative = 0;
     else if (!link->control)
         ext_link_seek_confirmation(link);
-    return link->work->speculative <= MOST_SPECULATIVE;
+    return link->work->sent.speculative <= MOST_SPECULATIVE;
 }
 
 /* A notified get must have been read when its counter goes up. */
@@ -35,21 +35,20 @@ static void note_first_fragment(ext_link *link, ext_op *op)
 {
     ext_count_op(EXT_MESSAGE, op->bytes);
     if (ext_has_result(op->action)) {
-        ext_ops_push(&ext_link_work(link)->fetches, EXT_IN_FETCHES, op);
-        ext_link_work(link)->fetches_sent++;
-        ext_link_work(link)->borrowing += borrows_result(op);
+        ext_ops_push(&ext_link_work(link)->sent.fetches, EXT_IN_FETCHES, op);
+        ext_link_work(link)->sent.borrowing += borrows_result(op);
     }
 }
 
 static void send_fragment(ext_link *link, ext_op *op)
 {
     ext_peer *peer = link->peer;
-    const size_t bytes = ext_portion(op->action, op->bytes - op->sent, EXT_FRAGMENT_SIZE);
+    const size_t bytes = ext_portion(op->action, op->bytes - op->started, EXT_FRAGMENT_SIZE);
     ext_record head = ext_link_record(link, EXT_ACCESS);
     const ext_access_body body = {.gate = ext_window_gate(link->window),
                                   .displacement = op->displacement,
                                   .bytes = op->bytes,
-                                  .position = op->sent,
+                                  .position = op->started,
                                   .counter = op->counter,
                                   .action = op->action,
                                   .slot = op->layout ? ext_channel_share_layout(peer, op->layout) : 0};
@@ -57,23 +56,23 @@ static void send_fragment(ext_link *link, ext_op *op)
     head.flags = (op->layout ? EXT_HAS_LAYOUT : 0) | (borrows_result(op) ? EXT_MAY_LEND : 0);
     head.value = (uint32_t)bytes;
     head.data_size = (uint32_t)ext_operand_size(op->action, bytes);
-    if (!op->sent)
+    if (!op->started)
         note_first_fragment(link, op);
-    op->sent += bytes;
+    op->started += bytes;
     if (!head.data_size)
         ext_channel_append(peer, &head, &body);
     else if (op->bytes >= EXT_BULK && !op->operand.layout)
         ext_channel_lend(peer, &head, &body, (const void *)(op->operand.address + body.position),
-                         op->sent == op->bytes ? ext_op_begin_transfer(op) : NULL);
+                         op->started == op->bytes ? ext_op_begin_transfer(op) : NULL);
     else
         ext_pack(op->operand, body.position, ext_channel_append(peer, &head, &body), head.data_size);
 
-    ext_link_work(link)->speculative += RECORD_COST + head.data_size;
+    ext_link_work(link)->sent.speculative += RECORD_COST + head.data_size;
     if (ext_has_result(op->action)) {
-        ext_link_work(link)->fetching += RECORD_COST + head.value;
+        ext_link_work(link)->sent.fetching += RECORD_COST + head.value;
     } else { /* no result will show that it has arrived, or was refused */
-        ext_link_work(link)->unconfirmed = true;
-        ext_link_work(link)->unchecked |= !op->checked;
+        ext_link_work(link)->sent.unconfirmed = true;
+        ext_link_work(link)->sent.unverified |= !op->checked;
     }
 }
 
@@ -85,7 +84,7 @@ bool ext_op_send(ext_op *op)
             return false;
         send_fragment(link, op);
         ext_channel_send_full(link->peer);
-    } while (op->sent < op->bytes);
+    } while (op->started < op->bytes);
     /* Nobody need flush these, and the results of large ones should be on their way meanwhile. */
     if (op->counter != EXT_NO_COUNTER || (ext_has_result(op->action) && (op->has_request || op->bytes >= EXT_BULK)))
         ext_channel_send(link->peer);
@@ -105,7 +104,7 @@ bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement
 
     head.value = head.data_size = (uint32_t)bytes;
     ext_copy(ext_channel_append(link->peer, &head, &body), operand, bytes);
-    ext_link_work(link)->unconfirmed = true;
+    ext_link_work(link)->sent.unconfirmed = true;
     ext_count_op(EXT_MESSAGE, bytes);
     ext_channel_send_full(link->peer);
     return true;
@@ -113,18 +112,17 @@ bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement
 
 void ext_link_take_result(ext_link *link, const ext_message *result)
 {
-    ext_op *op = link->work->fetches ? ext_ops_first(link->work->fetches, EXT_IN_FETCHES) : NULL;
+    ext_op *op = ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES);
     const size_t bytes = result->head.value;
 
-    if (!op || bytes > op->sent - op->received)
+    if (!op || bytes > op->started - op->received)
         ext_fatal("rank %u sent a result that nobody asked for", ext_peer_rank(link->peer));
     if (result->head.data_size)
         ext_unpack(op->result, op->received, result->data, bytes);
     op->received += bytes;
-    ext_link_work(link)->fetching -= RECORD_COST + (uint32_t)bytes;
+    ext_link_work(link)->sent.fetching -= RECORD_COST + (uint32_t)bytes;
     if (op->received < op->bytes)
         return;
-    ext_link_work(link)->borrowing -= borrows_result(op);
-    ext_link_work(link)->fetches_done++;
-    ext_ops_pop(&ext_link_work(link)->fetches, EXT_IN_FETCHES);
+    ext_link_work(link)->sent.borrowing -= borrows_result(op);
+    ext_ops_pop(&ext_link_work(link)->sent.fetches, EXT_IN_FETCHES);
 }

@@ -6,137 +6,166 @@
  * fence. The same gate lets a fence with MPI_MODE_NOPRECEDE do without a barrier. */
 #include "sync/epochs.h"
 
-#include "base/wait.h"
-#include "sync/settle.h"
+#include "origin/debt.h"
+#include "origin/stages.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
 #include "target/dispatch.h"
 
-enum { MESSAGES_RODE = 1 };
+enum { MESSAGES_RODE = 1 }; /* a vote */
 
-/* What one pass over the members finds. A combined fence costs little but such passes. */
 typedef struct {
-    int error;
-    bool operations, busy;
-    bool special; /* some member has private copies, or memory of other ranks that the application loads from */
-} survey;
+    ext_barrier barrier;
+    bool loads; /* the application loads from other ranks' memory in some member */
+} fence;
 
-static survey survey_members(ext_window *set)
+static fence *fence_of(ext_completion *completion)
 {
-    survey found = {0};
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->access > EXT_IN_FENCE || member->exposed)) {
-            found.error = member->access > EXT_IN_FENCE ? ext_check_no_access(member, "MPI_Win_fence")
-                                                        : ext_check_not_exposed(member, "MPI_Win_fence");
-            return found;
-        }
-        found.operations |= member->access == EXT_IN_FENCE;
-        found.busy |= !ext_list_empty(&member->busy);
-        found.special |= member->mirrors || member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED;
-    }
-    return found;
+    return (fence *)completion;
 }
 
-static bool rides(const ext_window *set, const ext_link *link)
+static bool rides(const ext_completion *completion, const ext_link *link)
 {
+    const ext_window *set = completion->sync.set;
     return ext_barrier_signals(set, ext_translate_rank(link->window, link->rank, set));
 }
 
-static bool close_with_barrier(ext_window *set, const ext_links *links)
+static bool push(ext_completion *completion, ext_link *link)
 {
-    unsigned votes = 0;
-
-    ext_links_await_start(links, false);
-    for (size_t i = 0; i < links->count; i++)
-        ext_link_push(links->at[i], links->at[i]->work->unchecked || !rides(set, links->at[i]));
-    for (size_t i = 0; i < links->count; i++) {
-        ext_link *link = links->at[i];
-        if (rides(set, link))
-            ext_link_await_unordered(link);
-        else
-            ext_link_await_end(link, true);
-        if (link->work->unconfirmed || link->work->asked != link->work->answered || link->work->fetches)
-            votes = MESSAGES_RODE;
-    }
-    return ext_barrier(set, EXT_FOR_FENCE, votes, EXT_DESCRIPTOR_FIRST, NULL) & MESSAGES_RODE;
+    ext_link_push(link, rides(completion, link) ? EXT_ASK_IF_UNVERIFIED : EXT_ASK_IF_UNCONFIRMED);
+    return true;
 }
 
-static void begin_epoch(ext_window *window, int assertion, bool gated)
+static bool ready_for_barrier(ext_completion *completion, ext_link *link)
 {
-    window->access = assertion & MPI_MODE_NOSUCCEED ? EXT_NO_EPOCH : EXT_AFTER_FENCE;
-    window->gated = gated;
-    ext_window_next_epoch(window);
-    atomic_store_explicit(&ext_window_control(window)->fences, ++window->fences, memory_order_release);
-    ext_dispatch_resume(window->id);
+    if (!(rides(completion, link) ? ext_stage_in_order : ext_stage_answered)(completion, link))
+        return false;
+    if (ext_link_has_records_under_way(link))
+        fence_of(completion)->barrier.votes |= MESSAGES_RODE;
+    return true;
 }
 
-/* Loads can't be gated, so the fence waits for the ranks that the application can load from. */
-static void await_loadable(ext_window *window)
+static bool is_gated(ext_completion *completion)
 {
-    ext_links loadable;
-
-    ext_links_init(&loadable);
-    ext_links_add_loadable(&loadable, window);
-    for (size_t i = 0; i < loadable.count; i++)
-        EXT_WAIT_UNTIL((ext_link_place(loadable.at[i]) && ext_link_passed(loadable.at[i])) || window->broken);
-    ext_links_free(&loadable);
+    return fence_of(completion)->barrier.votes & MESSAGES_RODE;
 }
 
-static void prepare_loads(ext_window *set, bool gated)
+static bool begin_epoch(ext_completion *completion)
 {
+    ext_window *set = completion->sync.set;
+
     EXT_SET_FOREACH (member, set) {
-        if (gated && (member->loads_others || member->flavor == MPI_WIN_FLAVOR_SHARED))
-            await_loadable(member);
-        ext_window_refresh(member, EXT_ALL_PARTS);
+        ext_window_set_access(member, completion->sync.assertion & MPI_MODE_NOSUCCEED ? EXT_NO_EPOCH : EXT_AFTER_FENCE);
+        member->gated = is_gated(completion);
+        ext_window_close_fast_paths(member);
+        atomic_store_explicit(&ext_window_control(member)->fences, ++member->fences, memory_order_release);
+        ext_dispatch_resume(member->id);
     }
+    set->fences += set->flavor == EXT_FLAVOR_COMBINED;
+    ext_barrier_check_not_passed(set);
+    ext_channels_send();
+    return true;
 }
+
+/* Only with a barrier are the origins known to be in their own fence, and so to take their results. */
+static bool owe_results(ext_completion *completion)
+{
+    ext_owe_replies_of(completion->sync.set);
+    return true;
+}
+
+static bool settle(ext_completion *completion, ext_link *link)
+{
+    return ext_stage_answered(completion, link) && ext_stage_retire_epoch(completion, link);
+}
+
+static bool loads_others(const ext_window *window)
+{
+    return window->loads_others || window->flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+/* Loads can't be gated, so the fence goes on to wait for the ranks that the application can load from. */
+static bool list_loadable(ext_completion *completion)
+{
+    ext_completion_drop_links(completion);
+    if (EXT_LIKELY(!fence_of(completion)->loads || !is_gated(completion)))
+        return true;
+    EXT_SET_FOREACH (member, completion->sync.set)
+        if (loads_others(member))
+            ext_completion_add_loadable(completion, member);
+    return true;
+}
+
+static bool finish(ext_completion *completion)
+{
+    ext_window *set = completion->sync.set;
+
+    ext_on_sync(&completion->sync, EXT_LEAVING);
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(set->broken)) /* the ranks no longer agree on the count of its members' fences */
+            ext_window_break(member, EXT_CALLS_DIFFER);
+        if (EXT_UNLIKELY(member->broken))
+            ext_completion_fail(completion, ext_check_usable(member, "MPI_Win_fence"));
+    }
+    if (EXT_UNLIKELY(set->broken) && !completion->error)
+        ext_completion_fail(completion, ext_check_usable(set, "MPI_Win_fence"));
+    return true;
+}
+
+static const ext_stage with_barrier[] = {
+    {.each = ext_stage_started},
+    {.each = push},
+    {.each = ready_for_barrier},
+    {.once = ext_stage_barrier},
+    /* A result may be bound for the window's own memory, so it must be there before the next epoch's accesses. */
+    {.each = ext_stage_buffers_free},
+    {.once = owe_results},
+    {.once = begin_epoch},
+    {.each = settle},
+    {.once = list_loadable},
+    {.each = ext_stage_past_fence},
+    {.once = finish},
+    EXT_END_OF_STAGES};
+
+static const ext_stage without_barrier[] = {EXT_STAGES_TO_FLUSH,     {.once = begin_epoch},
+                                            {.once = list_loadable}, {.each = ext_stage_past_fence},
+                                            {.once = finish},        EXT_END_OF_STAGES};
+
+/* The commonest case of the first list: nothing is outstanding, and no other rank's memory is loaded from. */
+static const ext_stage only_barrier[] = {
+    {.once = ext_stage_barrier}, {.once = owe_results}, {.once = begin_epoch}, {.once = finish}, EXT_END_OF_STAGES};
 
 int ext_fence(ext_window *set, int assertion)
 {
     /* On a shared window a fence orders loads and stores too, whatever it asserts about operations. */
     const bool local = assertion & MPI_MODE_NOPRECEDE && set->flavor != MPI_WIN_FLAVOR_SHARED;
-    bool gated = true;
-    ext_links links;
+    bool operations = false, busy = false, loads = false;
+    fence own;
 
-    const survey found = survey_members(set);
-    int error = found.error;
-    if (error)
-        return error;
-    if (assertion & MPI_MODE_NOPRECEDE && found.operations)
-        error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE");
-    ext_links_init(&links);
-    if (found.busy)
-        ext_links_add_busy(&links, set);
-    if (found.special)
-        ext_set_publish_with_results(set, &links);
-    if (local) {
-        ext_links_flush(&links, true);
-        ext_links_init(&links);
-    } else {
-        gated = close_with_barrier(set, &links);
-    }
-    /* A result may be bound for the window's own memory, so it must be there before the next epoch's accesses. */
-    for (size_t i = 0; i < links.count; i++)
-        if (links.at[i]->work->fetches)
-            ext_link_await_end(links.at[i], false);
-    EXT_SET_FOREACH (member, set)
-        begin_epoch(member, assertion, gated);
-    set->fences += set->flavor == EXT_FLAVOR_COMBINED;
-    ext_barrier_check_not_passed(set);
-    ext_channels_send();
-    for (size_t i = 0; i < links.count; i++) {
-        ext_link_await_end(links.at[i], true);
-        ext_link_end_epoch(links.at[i]);
-    }
-    const int failed = ext_links_retire(&links);
-    error = error ? error : failed;
-    if (found.special)
-        prepare_loads(set, gated);
+    /* One pass, since a combined fence costs little but such passes. */
     EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(set->broken)) /* the ranks no longer agree on the count of its members' fences */
-            ext_window_break(member, EXT_CALLS_DIFFER);
-        if (EXT_UNLIKELY(member->broken) && !error)
-            error = ext_check_usable(member, "MPI_Win_fence");
+        const enum ext_access access = member->access;
+        if (EXT_UNLIKELY(access > EXT_IN_FENCE || member->exposed))
+            return (access > EXT_IN_FENCE ? ext_check_no_access : ext_check_not_exposed)(member, "MPI_Win_fence");
+        operations |= access == EXT_IN_FENCE;
+        busy |= ext_origin_of(member)->busy_count;
+        loads |= loads_others(member);
     }
-    return error ? error : ext_check_usable(set, "MPI_Win_fence");
+    ext_completion *completion = &own.barrier.completion;
+    ext_barrier_start(&own.barrier,
+                      (ext_sync){.name = EXT_SYNC_FENCE, .set = set, .rank = EXT_ALL_RANKS, .assertion = assertion},
+                      local           ? without_barrier
+                      : busy || loads ? with_barrier
+                                      : only_barrier,
+                      EXT_FOR_FENCE, EXT_DESCRIPTOR_FIRST);
+    own.barrier.votes = local ? MESSAGES_RODE : 0; /* as good as: any rank may be behind */
+    own.loads = loads;
+    if (assertion & MPI_MODE_NOPRECEDE && operations)
+        ext_completion_fail(
+            completion, EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE"));
+    if (busy)
+        EXT_SET_FOREACH (member, set)
+            ext_completion_add_busy(completion, member);
+    ext_completion_enter_closing(completion);
+    return ext_await(completion);
 }

@@ -4,71 +4,24 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
-#include "sync/quick.h"
-#include "sync/settle.h"
+#include "origin/lock.h"
+#include "origin/stages.h"
 
-/* A thread's last lock, if it was not granted at once. Programs avoid deadlock by locking in a fixed order, so the
- * thread's next lock waits for it. */
-static _Thread_local struct {
-    uint64_t window;
-    int rank;
-} ungranted;
-unsigned ext_ungranted_locks;
+/* ---- Checks ---- */
 
-static void await_grant(ext_link *link)
+/* Programs take unchecked locks of shared windows only so that they may call MPI_Win_sync, and others let them. */
+static int check_lockable(const ext_window *window, int assertion, const char *call)
 {
-    ext_link_wake_lock(link);
-    EXT_WAIT_UNTIL(link->lock != EXT_LOCK_WANTED);
-    ext_link_seek_grant(link);
-    EXT_WAIT_UNTIL(link->lock != EXT_LOCK_SENT);
-}
-
-static void forget_ungranted(void)
-{
-    ungranted.window = 0;
-    ext_ungranted_locks--;
-}
-
-static void keep_order(void)
-{
-    if (!ext_ungranted_locks || !ungranted.window)
-        return;
-    const ext_window *window = ext_window_find(ungranted.window);
-    ext_link *link = window ? ext_link_find(window, ungranted.rank) : NULL;
-    forget_ungranted();
-    if (link)
-        await_grant(link);
-}
-
-void ext_link_await_lock(ext_link *link)
-{
-    if (link->window->access == EXT_IN_LOCK_ALL && link->lock == EXT_UNLOCKED)
-        ext_link_join_lock_all(link);
-    await_grant(link);
-}
-
-/* The separate model's step for a lock or unlock of one rank: on its part and on the caller's own. */
-static void reconcile(ext_link *link, void (*step)(ext_mirror *list, ext_part part))
-{
-    const ext_window *window = link->window;
-    if (ext_link_loadable(link)) {
-        EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
-        step(window->mirrors, (ext_part){link->base, link->descriptor.size});
-    }
-    step(window->mirrors, (ext_part){(char *)window->own.address, window->own.size});
-}
-
-static int check_lockable(const ext_window *window, const char *call)
-{
-    if (window->hints.of[EXT_HINT_NO_LOCKS])
+    if (window->hints.of[EXT_HINT_NO_LOCKS] &&
+        !(window->flavor == MPI_WIN_FLAVOR_SHARED && assertion & MPI_MODE_NOCHECK))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: the window was created with no_locks", call);
     return ext_check_usable(window, call);
 }
 
-static int check_lock(const ext_window *window, int rank)
+static int check_lock(const ext_window *window, int rank, int assertion)
 {
     const ext_link *link = ext_link_find(window, rank);
-    int error = check_lockable(window, "MPI_Win_lock");
+    int error = check_lockable(window, assertion, "MPI_Win_lock");
 
     if (!error && window->access != EXT_IN_LOCK)
         error = ext_check_no_access(window, "MPI_Win_lock");
@@ -79,178 +32,251 @@ static int check_lock(const ext_window *window, int rank)
     return error;
 }
 
+static int check_lock_all(const ext_window *window, int assertion)
+{
+    int error = check_lockable(window, assertion, "MPI_Win_lock_all");
+    error = error ? error : ext_check_no_access(window, "MPI_Win_lock_all");
+    return error ? error : ext_check_not_exposed(window, "MPI_Win_lock_all");
+}
+
+/* ---- Locking ---- */
+
+static bool last_lock_granted(ext_completion *completion)
+{
+    ext_link *last = ext_lock_ungranted_of_thread();
+    return !last || ext_stage_lock_granted(completion, last);
+}
+
+/* It comes before the call's checks, since other threads run meanwhile. */
+static void keep_order(ext_sync sync)
+{
+    static const ext_stage stages[] = {{.once = last_lock_granted}, EXT_END_OF_STAGES};
+    ext_completion completion;
+
+    if (!ext_lock_ungranted_of_thread())
+        return;
+    ext_completion_start(&completion, sync, stages);
+    ext_await(&completion);
+}
+
+static bool report_leaving(ext_completion *completion)
+{
+    ext_on_sync(&completion->sync, EXT_LEAVING);
+    return true;
+}
+
+static bool granted_if_loadable(ext_completion *completion, ext_link *link)
+{
+    if (!ext_link_loadable(link))
+        return true;
+    /* An observer may want to know where the memory is. */
+    return ext_stage_lock_granted(completion, link) &&
+           (!link->window->observed || ext_stage_described(completion, link));
+}
+
 int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
 {
+    static const ext_stage stages[] = {{.each = granted_if_loadable}, {.once = report_leaving}, EXT_END_OF_STAGES};
+    const ext_sync sync = {EXT_SYNC_LOCK, set, rank, assertion, exclusive, NULL};
     enum ext_lock_mode mode = assertion & MPI_MODE_NOCHECK ? EXT_SEEK_NEVER : EXT_SEEK_NOW;
-    ext_links links;
-    ext_link *previous = NULL;
+    ext_completion completion;
+    ext_link *last = NULL;
 
-    if (ext_quick_lock(set, exclusive, rank, assertion))
-        return MPI_SUCCESS;
-    keep_order();
+    keep_order(sync);
     EXT_SET_FOREACH_WITH (member, target, set, rank) {
-        const int error = check_lock(member, target);
+        const int error = check_lock(member, target, assertion);
         if (error)
             return error;
-    }
-    ext_links_init(&links);
-    EXT_SET_FOREACH_WITH (member, target, set, rank) {
-        ext_link *link = ext_link_to(member, target);
-        member->access = EXT_IN_LOCK;
-        member->ever_locked = true;
-        ext_links_add(&links, link);
-        if (mode == EXT_SEEK_NOW && ext_link_behind(link))
+        if (mode == EXT_SEEK_NOW && ext_link_behind(ext_link_to(member, target)))
             mode = EXT_SEEK_LATER;
     }
-    for (size_t i = 0; i < links.count; previous = links.at[i++])
-        ext_link_want_lock(links.at[i], exclusive, mode, previous);
-    for (size_t i = 0; i < links.count; i++) {
-        if (ext_link_loadable(links.at[i]))
-            await_grant(links.at[i]);
-        if (links.at[i]->window->mirrors)
-            reconcile(links.at[i], ext_mirror_refresh);
+    ext_on_sync(&sync, EXT_ENTERING);
+    ext_completion_start(&completion, sync, stages);
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
+        ext_link *link = ext_link_to(member, target);
+        ext_window_set_access(member, EXT_IN_LOCK);
+        ext_lock_want(link, exclusive, mode, last);
+        ext_completion_add(&completion, link);
+        last = link;
     }
-    set->empty_locks += !previous;
-    if (previous && (previous->lock == EXT_LOCK_WANTED || previous->lock == EXT_LOCK_SENT)) {
-        ungranted.window = ext_id_key(previous->window->id);
-        ungranted.rank = previous->rank;
-        ext_ungranted_locks++;
-    }
-    ext_links_free(&links);
+    set->empty_locks += !last;
+    ext_await(&completion);
+    if (last)
+        ext_lock_note_ungranted(last);
     return MPI_SUCCESS;
 }
 
-static void release(ext_link *link)
+static void list_in_rank_order(ext_completion *completion, ext_window *set)
 {
-    const bool held = link->lock != EXT_LOCK_ASSERTED;
-
-    link->lock = EXT_UNLOCKED;
-    if (!link->control && held) {
-        ext_record head = ext_link_record(link, EXT_UNLOCK);
-        head.flags = link->exclusive ? EXT_EXCLUSIVE : 0;
-        ext_channel_append(link->peer, &head, NULL);
-    } else if (held) {
-        ext_rwlock_release(&link->control->lock, link->exclusive);
-    } else {
-        atomic_thread_fence(memory_order_seq_cst);
-    }
-}
-
-static void unlock_link(ext_link *link)
-{
-    ext_window *window = link->window;
-
-    release(link);
-    ext_link_push(link, true);
-    link->epoch = 0;
-    ext_list_remove(&link->in_epoch);
-    if (window->access == EXT_IN_LOCK && ext_list_empty(&window->in_epoch))
-        window->access = EXT_NO_EPOCH;
-}
-
-/* A lock in shared memory is released after the operations are complete. One on another host is released by a record
- * behind them, which needs no answer if they were flushed already. The origin's buffers may lie in memory that it can
- * load and store, so the locks of such memory stay for as long as any buffer is in use. */
-static int unlock_links(ext_links *links)
-{
-    bool buffers_in_use = false;
-
-    ext_links_await_start(links, true);
-    for (size_t i = 0; i < links->count; i++)
-        ext_link_push(links->at[i], links->at[i]->control);
-    for (size_t i = 0; i < links->count; i++) {
-        if (links->at[i]->control)
-            ext_link_await_end(links->at[i], true);
-        else
-            ext_link_await_unordered(links->at[i]);
-        buffers_in_use |= links->at[i]->work->fetches || links->at[i]->work->pending;
-    }
-    for (size_t i = 0; i < links->count; i++)
-        if (!buffers_in_use || !ext_link_loadable(links->at[i]))
-            unlock_link(links->at[i]);
-    ext_channels_send();
-    for (size_t i = 0; i < links->count; i++) {
-        ext_link_await_end(links->at[i], true);
-        if (!links->at[i]->control)
-            ext_channel_drain(links->at[i]->peer);
-    }
-    for (size_t i = 0; buffers_in_use && i < links->count; i++)
-        if (ext_link_loadable(links->at[i]))
-            unlock_link(links->at[i]);
-    ext_tick();
-    return ext_links_retire(links);
-}
-
-int ext_unlock(ext_window *set, int rank)
-{
-    ext_links links;
-
-    if (ext_quick_unlock(set, rank))
-        return MPI_SUCCESS;
-    ext_links_init(&links);
-    EXT_SET_FOREACH_WITH (member, target, set, rank) {
-        ext_link *link = ext_link_find(member, target);
-        if (member->access != EXT_IN_LOCK || !link || link->lock == EXT_UNLOCKED) {
-            ext_links_free(&links);
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock: rank %d is not locked by MPI_Win_lock", rank);
-        }
-        if (ext_ungranted_locks && ungranted.window == ext_id_key(member->id) && ungranted.rank == target)
-            forget_ungranted();
-        ext_links_add(&links, link);
-    }
-    set->empty_locks -= !links.count && set->empty_locks;
-    ext_set_await_results(set, &links);
-    for (size_t i = 0; i < links.count; i++)
-        if (links.at[i]->window->mirrors)
-            reconcile(links.at[i], ext_mirror_publish);
-    return unlock_links(&links);
+    for (int rank = 0; rank < set->ranks; rank++)
+        EXT_SET_FOREACH_WITH (member, target, set, rank)
+            ext_completion_add(completion, ext_link_to(member, target));
 }
 
 int ext_lock_all(ext_window *set, int assertion)
 {
-    int error = MPI_SUCCESS;
-    ext_links loadable;
+    /* A lock is asked for only when its link's turn comes. */
+    static const ext_stage stages[] = {{.each = ext_stage_lock_granted}, {.once = report_leaving}, EXT_END_OF_STAGES};
+    const ext_sync sync = {.name = EXT_SYNC_LOCK_ALL, .set = set, .rank = EXT_ALL_RANKS, .assertion = assertion};
+    const bool no_check = assertion & MPI_MODE_NOCHECK;
+    bool eager = false;
+    ext_completion completion;
 
-    keep_order();
+    keep_order(sync);
     EXT_SET_FOREACH (member, set) {
-        error = error ? error : check_lockable(member, "MPI_Win_lock_all");
-        error = error ? error : ext_check_no_access(member, "MPI_Win_lock_all");
-        error = error ? error : ext_check_not_exposed(member, "MPI_Win_lock_all");
+        const int error = check_lock_all(member, assertion);
+        if (error)
+            return error;
+        eager |= member->hints.of[EXT_HINT_EAGER_LOCKS];
     }
-    if (error)
-        return error;
-    ext_links_init(&loadable);
+    ext_on_sync(&sync, EXT_ENTERING);
+    ext_completion_start(&completion, sync, stages);
     EXT_SET_FOREACH (member, set) {
-        member->access = EXT_IN_LOCK_ALL;
-        member->ever_locked = true;
-        member->unchecked = assertion & MPI_MODE_NOCHECK;
+        ext_window_set_access(member, EXT_IN_LOCK_ALL);
+        member->no_check = no_check;
         member->locked_with = member == set ? NULL : set;
-        if (!member->unchecked)
-            ext_links_add_loadable(&loadable, member);
+        if (!no_check && !eager)
+            ext_completion_add_loadable(&completion, member);
     }
-    for (size_t i = 0; i < loadable.count; i++)
-        ext_link_await_lock(loadable.at[i]);
-    ext_links_free(&loadable);
-    EXT_SET_FOREACH (member, set)
-        ext_window_refresh(member, EXT_ALL_PARTS);
-    return MPI_SUCCESS;
+    if (!no_check && eager)
+        list_in_rank_order(&completion, set);
+    return ext_await(&completion);
+}
+
+/* ---- Unlocking ----
+ *
+ * A lock in shared memory is released after the operations are complete. One on another host is released by a record
+ * behind them, which needs no answer if they were flushed already. The origin's buffers may lie in memory that it can
+ * load and store, so the locks of such memory stay for as long as any buffer is in use. */
+
+typedef struct {
+    ext_completion completion;
+    bool buffers_in_use;
+} unlocking;
+
+static bool push(ext_completion *completion, ext_link *link)
+{
+    (void)completion;
+    ext_link_push(link, link->control ? EXT_ASK_IF_UNCONFIRMED : EXT_ASK_NEVER);
+    return true;
+}
+
+static bool ready_to_release(ext_completion *completion, ext_link *link)
+{
+    if (!(link->control ? ext_stage_answered : ext_stage_in_order)(completion, link))
+        return false;
+    ((unlocking *)completion)->buffers_in_use |= ext_link_uses_buffers(link);
+    return true;
+}
+
+static bool is_kept(const ext_completion *completion, const ext_link *link)
+{
+    return ((const unlocking *)completion)->buffers_in_use && ext_link_loadable(link);
+}
+
+static bool release_unless_kept(ext_completion *completion, ext_link *link)
+{
+    if (is_kept(completion, link))
+        return true;
+    ext_lock_release(link);
+    return ext_stage_push(completion, link);
+}
+
+static bool send_all(ext_completion *completion)
+{
+    (void)completion;
+    ext_channels_send();
+    return true;
+}
+
+static bool unlock_has_left(ext_completion *completion, ext_link *link)
+{
+    return link->control || ext_stage_drained(completion, link);
+}
+
+static bool release_if_kept(ext_completion *completion, ext_link *link)
+{
+    if (is_kept(completion, link))
+        ext_lock_release(link);
+    return ext_stage_retire(completion, link);
+}
+
+static bool end_epoch(ext_completion *completion)
+{
+    if (completion->sync.name == EXT_SYNC_UNLOCK_ALL)
+        EXT_SET_FOREACH (member, completion->sync.set)
+            ext_window_set_access(member, EXT_NO_EPOCH);
+    return report_leaving(completion);
+}
+
+static const ext_stage to_unlock[] = {EXT_STAGES_TO_START_UNDER_LOCK,
+                                      {.each = push},
+                                      {.each = ready_to_release},
+                                      {.each = release_unless_kept},
+                                      {.once = send_all},
+                                      {.each = ext_stage_answered},
+                                      {.each = unlock_has_left},
+                                      {.each = release_if_kept},
+                                      {.once = end_epoch},
+                                      EXT_END_OF_STAGES};
+
+static bool release_idle(ext_completion *completion, ext_link *link)
+{
+    ext_lock_release(link);
+    return ext_stage_retire(completion, link);
+}
+
+/* What is left of that list if all links are idle and on this host. */
+static const ext_stage to_unlock_idle[] = {{.each = release_idle}, {.once = end_epoch}, EXT_END_OF_STAGES};
+
+static bool is_idle_on_host(const ext_link *link)
+{
+    return !link->busy && link->control;
+}
+
+static int await_unlock(unlocking *own)
+{
+    own->buffers_in_use = false;
+    ext_completion_shorten(&own->completion, is_idle_on_host, to_unlock_idle);
+    ext_completion_enter_closing(&own->completion);
+    const int error = ext_await(&own->completion);
+    ext_tick();
+    return error;
+}
+
+int ext_unlock(ext_window *set, int rank)
+{
+    unlocking own;
+
+    ext_completion_start(&own.completion, (ext_sync){.name = EXT_SYNC_UNLOCK, .set = set, .rank = rank}, to_unlock);
+    bool any = false;
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
+        ext_link *link = ext_link_find(member, target);
+        if (member->access != EXT_IN_LOCK || !link || link->lock == EXT_UNLOCKED) {
+            ext_completion_end(&own.completion);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock: rank %d is not locked by MPI_Win_lock", rank);
+        }
+        ext_completion_add(&own.completion, link);
+        any = true;
+    }
+    set->empty_locks -= !any && set->empty_locks;
+    return await_unlock(&own);
 }
 
 int ext_unlock_all(ext_window *set)
 {
-    ext_links links;
+    unlocking own;
 
     EXT_SET_FOREACH (member, set)
         if (member->access != EXT_IN_LOCK_ALL)
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock_all: no epoch of MPI_Win_lock_all is open");
-    EXT_SET_FOREACH (member, set)
+    ext_completion_start(&own.completion, (ext_sync){.name = EXT_SYNC_UNLOCK_ALL, .set = set, .rank = EXT_ALL_RANKS},
+                         to_unlock);
+    EXT_SET_FOREACH (member, set) {
         member->locked_with = NULL;
-    ext_links_init(&links);
-    ext_links_add_in_epoch(&links, set);
-    ext_set_publish_with_results(set, &links);
-    atomic_thread_fence(memory_order_seq_cst);
-    const int error = unlock_links(&links);
-    EXT_SET_FOREACH (member, set)
-        member->access = EXT_NO_EPOCH;
-    return error;
+        ext_completion_add_in_epoch(&own.completion, member);
+        if (member->no_check) /* no release may follow, to order the application's own stores */
+            atomic_thread_fence(memory_order_seq_cst);
+    }
+    return await_unlock(&own);
 }

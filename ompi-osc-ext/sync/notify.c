@@ -1,16 +1,19 @@
 /* Counters lie in the target's segment. An origin on its host adds to them itself; for others the target does. */
 #include "sync/notify.h"
 
-#include "base/spin.h"
+#include "base/system.h"
 #include "base/wait.h"
 #include "origin/call.h"
+#include "origin/lock.h"
+#include "origin/request.h"
+#include "origin/stages.h"
 #include "sync/epochs.h"
-#include "sync/settle.h"
 
 int ext_get_counter_count(ext_window *window, int rank, int *count)
 {
     ext_link *link = ext_link_to(window, rank);
-    EXT_WAIT_UNTIL(window->broken || ext_link_describe(link));
+
+    ext_await_link(EXT_SYNC_COUNT_COUNTERS, link, ext_stage_described);
     *count = (int)link->descriptor.counter_count;
     if (link->descriptor.version == EXT_GONE_DESCRIPTOR.version)
         return EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_get_num_notify: rank %d has freed the window", rank);
@@ -27,37 +30,58 @@ static int check_counter(const ext_window *window, int counter)
 
 int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *value)
 {
+    const ext_sync sync = {.name = EXT_SYNC_READ_COUNTER, .set = window, .rank = EXT_ALL_RANKS};
     const int error = check_counter(window, counter);
     if (error)
         return error;
-    ext_sync(window);
+    ext_on_sync(&sync, EXT_ENTERING);
+    ext.poll();
+    atomic_thread_fence(memory_order_seq_cst);
+    ext_tick();
     ext_counter *read = ext_window_counter(window, (uint32_t)counter);
     *value = reset ? atomic_exchange_explicit(&read->value, 0, memory_order_acq_rel) : ext_counter_value(read);
-    ext_window_refresh(window, EXT_ALL_PARTS); /* the data that this value stands for */
+    ext_on_sync(&sync, EXT_LEAVING);
     return MPI_SUCCESS;
 }
 
+typedef struct {
+    ext_completion completion;
+    int counter;
+    MPI_Count threshold;
+} counting;
+
 /* Unless other hosts may need this rank, a round of progress is worth less than a few more looks. Looks without a pause
  * between them take the counter's cache line from an origin that is about to add to it. */
-static bool has_reached(ext_counter *counter, MPI_Count threshold)
+static bool has_reached(ext_completion *completion)
 {
-    enum { LOOKS = 4 };
-    for (int looks = ext.guard.networked ? 0 : LOOKS; looks && ext_counter_value(counter) < threshold; looks--)
-        ext_relax();
-    return ext_counter_value(counter) >= threshold;
+    enum { LOOKS = 8 };
+    const counting *own = (const counting *)completion;
+    ext_window *window = completion->sync.set;
+    ext_counter *counter = ext_window_counter(window, (uint32_t)own->counter);
+
+    for (int looks = ext.networked ? 0 : LOOKS; ext_counter_value(counter) < own->threshold; ext_relax())
+        if (!looks--)
+            return window->broken || ext_blocked(completion, EXT_AWAITS_COUNTER, window, own->counter);
+    return true;
 }
 
 int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
 {
+    static const ext_stage stages[] = {{.once = has_reached}, EXT_END_OF_STAGES};
     const int error = check_counter(window, counter);
+    counting own;
+
     if (error)
         return error;
-    ext_window_publish(window, EXT_ALL_PARTS);
+    own.counter = counter;
+    own.threshold = threshold;
+    ext_completion_start(&own.completion,
+                         (ext_sync){.name = EXT_SYNC_AWAIT_COUNTER, .set = window, .rank = EXT_ALL_RANKS}, stages);
+    ext_on_sync(&own.completion.sync, EXT_ENTERING);
     atomic_thread_fence(memory_order_seq_cst);
     ext_tick();
-    ext_counter *awaited = ext_window_counter(window, (uint32_t)counter);
-    EXT_WAIT_UNTIL(has_reached(awaited, threshold) || window->broken);
-    ext_window_refresh(window, EXT_ALL_PARTS);
+    ext_await(&own.completion);
+    ext_on_sync(&own.completion.sync, EXT_LEAVING);
     return ext_check_usable(window, "MPIX_Win_wait_notify");
 }
 
@@ -69,22 +93,35 @@ int ext_request_counter(ext_window *window, int counter, MPI_Count threshold, om
     return error;
 }
 
+static bool push(ext_completion *completion, ext_link *link)
+{
+    (void)completion;
+    ext_link_push(link, EXT_ASK_NEVER);
+    return true;
+}
+
 /* The notification follows the earlier operations down their path, and so needs a flush before it only where one of
  * them has gone another way. */
 int ext_flush_notify(ext_window *window, int rank, int counter)
 {
+    static const ext_stage before[] = {
+        {.each = ext_stage_started}, {.each = push}, {.each = ext_stage_in_order}, EXT_END_OF_STAGES};
     ext_link *link = ext_link_find(window, rank);
+    ext_completion completion;
 
     if (window->broken)
         return ext_check_usable(window, "MPIX_Win_flush_notify");
-    if (window->access != EXT_IN_LOCK_ALL && (!link || link->lock == EXT_UNLOCKED))
+    if (!ext_lock_covers(window, link))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPIX_Win_flush_notify: rank %d is not locked", rank);
-    if (link && ext_link_busy(link)) {
-        ext_links one = {.at = &link, .count = 1};
-        ext_links_await_start(&one, false);
-        ext_link_push(link, false);
-        ext_link_await_unordered(link);
+    if (link && link->busy) {
+        ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_FLUSH_NOTIFY, .set = window, .rank = rank},
+                             before);
+        ext_completion_add(&completion, link);
+        ext_await(&completion);
     }
-    const int refused = ext_call_notify(window, rank, counter), failed = ext_flush(window, rank, true);
+    /* The window may have broken meanwhile, and nothing would ever take the notification. */
+    const int refused =
+        window->broken ? ext_check_usable(window, "MPIX_Win_flush_notify") : ext_call_notify(window, rank, counter);
+    const int failed = ext_flush_at_once(window, rank, true) ? MPI_SUCCESS : ext_flush(window, rank, true);
     return refused ? refused : failed;
 }

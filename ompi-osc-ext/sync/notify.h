@@ -1,4 +1,4 @@
-/* The calls on notification counters. The lock is held, and each returns an MPI error class. */
+/* The calls on notification counters. The guard is held, and each returns an MPI error class. */
 #ifndef EXT_SYNC_NOTIFY_H
 #define EXT_SYNC_NOTIFY_H
 

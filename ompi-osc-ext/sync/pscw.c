@@ -3,7 +3,9 @@
 #include "sync/epochs.h"
 
 #include "base/wait.h"
-#include "sync/settle.h"
+#include "origin/debt.h"
+#include "origin/lock.h"
+#include "origin/stages.h"
 #include "target/barrier.h"
 
 static int check_group(const ext_window *set, ompi_group_t *group, const char *call)
@@ -36,105 +38,108 @@ static void append_post(const ext_window *set, const ext_window *member, ext_pee
         ext_append_described(member, peer, head);
 }
 
+static void expose(const ext_window *set, ext_window *member, ompi_group_t *group, int assertion)
+{
+    member->exposed = true;
+    if (member->access == EXT_AFTER_FENCE)
+        ext_window_set_access(member, EXT_NO_EPOCH);
+    for (int i = 0; i < group->grp_proc_count; i++) {
+        const ext_name name = ext_group_name(group, i);
+        if (member != set && ext_window_rank_of(member, name) < 0)
+            continue;
+        ext_target_of(member)->missing_completes++;
+        if (!(assertion & MPI_MODE_NOCHECK))
+            append_post(set, member, ext_peer_named(name));
+    }
+}
+
 int ext_post(ext_window *set, ompi_group_t *group, int assertion)
 {
+    const ext_sync sync = {EXT_SYNC_POST, set, EXT_ALL_RANKS, assertion, false, group};
     int error = check_group(set, group, "MPI_Win_post");
+
     EXT_SET_FOREACH (member, set)
         error = error ? error : check_post(member);
     if (error)
         return error;
-
-    EXT_SET_FOREACH (member, set) {
-        ext_window_publish(member, EXT_ALL_PARTS);
-        member->exposed = true;
-        if (member->access == EXT_AFTER_FENCE)
-            member->access = EXT_NO_EPOCH;
-        for (int i = 0; i < group->grp_proc_count; i++) {
-            const ext_name name = ext_group_name(group, i);
-            if (member != set && ext_window_rank_of(member, name) < 0)
-                continue;
-            member->missing_completes++;
-            if (!(assertion & MPI_MODE_NOCHECK))
-                append_post(set, member, ext_peer_named(name));
-        }
-    }
+    ext_on_sync(&sync, EXT_ENTERING);
+    EXT_SET_FOREACH (member, set)
+        expose(set, member, group, assertion);
     ext_channels_send();
+    for (int i = 0; !(assertion & MPI_MODE_NOCHECK) && ext_channels_sending() && i < group->grp_proc_count; i++)
+        ext_owe(ext_peer_named(ext_group_name(group, i)), EXT_PATIENCE_NS);
+    ext_on_sync(&sync, EXT_LEAVING);
     return MPI_SUCCESS;
 }
 
-static void await_post(const ext_link *link)
-{
-    EXT_WAIT_UNTIL(link->posts || link->window->unchecked || link->window->broken);
-}
+/* ---- Start ---- */
 
-static void open_access(ext_window *window, ompi_group_t *group, int assertion)
+/* Returns whether the application can load from any other target. */
+static bool open_access(ext_window *window, ompi_group_t *group, int assertion)
 {
-    window->access = EXT_IN_START;
-    window->unchecked = assertion & MPI_MODE_NOCHECK;
+    ext_window_set_access(window, EXT_IN_START);
+    window->no_check = assertion & MPI_MODE_NOCHECK;
     for (int i = 0; i < group->grp_proc_count; i++) {
         const int rank = ext_window_rank_of(window, ext_group_name(group, i));
         if (rank >= 0)
-            ext_list_add(&window->in_epoch, &ext_link_to(window, rank)->in_epoch);
+            ext_list_add(&ext_origin_of(window)->in_epoch, &ext_link_to(window, rank)->in_epoch);
     }
+    return window->loads_others || window->common;
+}
+
+static bool posted_if_loadable(ext_completion *completion, ext_link *link)
+{
+    return link->peer == ext.self || !ext_link_loadable(link) || ext_stage_posted(completion, link);
+}
+
+static void await_loadable(ext_sync sync)
+{
+    static const ext_stage stages[] = {{.each = posted_if_loadable}, EXT_END_OF_STAGES};
+    ext_completion completion;
+
+    ext_completion_start(&completion, sync, stages);
+    EXT_SET_FOREACH (member, sync.set)
+        ext_completion_add_in_epoch(&completion, member);
+    ext_await(&completion);
 }
 
 int ext_start(ext_window *set, ompi_group_t *group, int assertion)
 {
+    const ext_sync sync = {EXT_SYNC_START, set, EXT_ALL_RANKS, assertion, false, group};
     int error = check_group(set, group, "MPI_Win_start");
+    bool loads = false;
+
     EXT_SET_FOREACH (member, set) {
         error = error ? error : ext_check_usable(member, "MPI_Win_start");
         error = error ? error : ext_check_no_access(member, "MPI_Win_start");
     }
     if (error)
         return error;
-
+    ext_on_sync(&sync, EXT_ENTERING);
     EXT_SET_FOREACH (member, set)
-        open_access(member, group, assertion);
-    EXT_SET_FOREACH (member, set) {
-        EXT_LIST_FOREACH (node, &member->in_epoch) {
-            const ext_link *link = EXT_CONTAINER(node, ext_link, in_epoch);
-            if (link->peer != ext.self && ext_link_loadable(link))
-                await_post(link);
-        }
-        ext_window_refresh(member, EXT_ALL_PARTS);
-    }
+        loads |= open_access(member, group, assertion);
+    if (loads)
+        await_loadable(sync);
+    ext_on_sync(&sync, EXT_LEAVING);
     return MPI_SUCCESS;
 }
 
-static bool is_ready(const ext_link *link)
-{
-    return link->window->broken || (!link->work->queue && (link->posts || link->window->unchecked));
-}
+/* ---- Complete ---- */
 
-/* Moves the links of the peers that are ready in all members to the front, and returns their number. */
-static size_t select_ready(ext_link **links, size_t count)
+static bool may_complete(ext_completion *completion, ext_link *link)
 {
-    size_t ready = 0;
-
-    if (count == 1)
-        return is_ready(links[0]);
-    for (size_t i = 0; i < count; i++)
-        links[i]->peer->unready |= !is_ready(links[i]);
-    for (size_t i = 0; i < count; i++) {
-        ext_link *link = links[i];
-        if (!link->peer->unready) {
-            links[i] = links[ready];
-            links[ready++] = link;
-        }
-    }
-    for (size_t i = ready; i < count; i++)
-        links[i]->peer->unready = false;
-    return ready;
+    if (!ext_stage_posted(completion, link))
+        return false;
+    if (!link->busy)
+        return true;
+    if (ext_link_has_queue(link))
+        return ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
+    ext_link_push(link, EXT_ASK_IF_UNVERIFIED);
+    return ext_link_in_order(link) || ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
 }
 
 static void send_completes(ext_link *const *links, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (ext_link_busy(links[i]))
-            ext_link_push(links[i], links[i]->work->unchecked);
-    for (size_t i = 0; i < count; i++)
-        if (links[i]->key || links[i]->work->fetches)
-            ext_link_await_unordered(links[i]);
     for (size_t i = 0; i < count; i++) {
         ext_link *link = links[i];
         const ext_record head = ext_link_record(link, EXT_COMPLETE);
@@ -142,90 +147,105 @@ static void send_completes(ext_link *const *links, size_t count)
             ext_channel_signal(link->peer, &head);
         else
             ext_channel_append(link->peer, &head, NULL);
-        if (!link->window->unchecked && link->posts)
+        if (!link->window->no_check && link->posts)
             link->posts--;
+        ext_list_remove(&link->in_epoch);
     }
     ext_channels_send();
 }
 
+/* Each peer's COMPLETEs go out as soon as it has posted, so a late target delays no other. */
+static bool completes_sent(ext_completion *completion)
+{
+    return ext_completion_take_ready(completion, may_complete, send_completes);
+}
+
+static bool settle(ext_completion *completion, ext_link *link)
+{
+    return ext_stage_answered(completion, link) && ext_stage_retire_epoch(completion, link);
+}
+
+static bool end_access(ext_completion *completion)
+{
+    EXT_SET_FOREACH (member, completion->sync.set) {
+        ext_window_set_access(member, EXT_NO_EPOCH);
+        ext_window_close_fast_paths(member);
+    }
+    ext_on_sync(&completion->sync, EXT_LEAVING);
+    return true;
+}
+
 int ext_complete(ext_window *set)
 {
-    ext_links links;
+    static const ext_stage stages[] = {{.once = completes_sent},
+                                       {.each = settle},
+                                       {.each = ext_stage_drained},
+                                       {.once = end_access},
+                                       EXT_END_OF_STAGES};
+    ext_completion completion;
 
     EXT_SET_FOREACH (member, set)
         if (member->access != EXT_IN_START)
             return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_complete: no epoch of MPI_Win_start is open");
-    EXT_SET_FOREACH (member, set)
-        ext_window_publish(member, EXT_ALL_PARTS);
+    ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_COMPLETE, .set = set, .rank = EXT_ALL_RANKS}, stages);
+    ext_on_sync(&completion.sync, EXT_ENTERING);
     atomic_thread_fence(memory_order_release);
-    ext_links_init(&links);
-    ext_links_add_in_epoch(&links, set);
-    /* Each peer's COMPLETEs go out as soon as it has posted, so a late target delays no other. */
-    for (size_t done = 0, ready = 0; done < links.count; done += ready) {
-        EXT_WAIT_UNTIL((ready = select_ready(links.at + done, links.count - done)));
-        send_completes(links.at + done, ready);
-    }
-    for (size_t i = 0; i < links.count; i++) {
-        ext_link *link = links.at[i];
-        if (link->work->pending || link->work->fetches || link->work->asked != link->work->answered)
-            ext_link_await_end(link, true);
-        if (link->peer->first)
-            ext_channel_drain(link->peer);
-        ext_link_end_epoch(link);
-        ext_list_remove(&link->in_epoch);
-    }
-    EXT_SET_FOREACH (member, set) {
-        ext_window_publish(member, EXT_ALL_PARTS); /* the results that have come since */
-        member->access = EXT_NO_EPOCH;
-        ext_window_next_epoch(member);
-    }
-    return ext_links_retire(&links);
-}
-
-static int check_exposed(ext_window *set, const char *call)
-{
     EXT_SET_FOREACH (member, set)
-        if (!member->exposed)
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no epoch of MPI_Win_post is open", call);
-    return MPI_SUCCESS;
+        ext_completion_add_in_epoch(&completion, member);
+    return ext_await(&completion);
 }
 
-static bool all_completed(ext_window *set)
+/* ---- Wait and test ---- */
+
+static bool all_completed(ext_completion *completion)
 {
+    ext_window *set = completion->sync.set;
+
     EXT_SET_FOREACH (member, set)
-        if (member->missing_completes > 0 && !member->broken)
-            return false;
-    return true;
-}
-
-static int end_exposure(ext_window *set, const char *call)
-{
-    int error = MPI_SUCCESS;
+        if (ext_target_of(member)->missing_completes > 0 && !member->broken)
+            return ext_blocked(completion, EXT_AWAITS_COMPLETES, member, EXT_ALL_RANKS);
     atomic_thread_fence(memory_order_acquire);
     EXT_SET_FOREACH (member, set) {
         member->exposed = false;
-        ext_window_refresh(member, EXT_ALL_PARTS);
-        error = error ? error : ext_check_usable(member, call);
+        if (EXT_UNLIKELY(member->broken) && !completion->error)
+            ext_completion_fail(completion, ext_check_usable(member, ext_sync_text(completion->sync.name)));
     }
-    return error;
+    ext_owe_replies_of(set);
+    ext_on_sync(&completion->sync, EXT_LEAVING);
+    return true;
+}
+
+static int start_waiting(ext_completion *completion, ext_window *set, enum ext_sync_name name)
+{
+    static const ext_stage stages[] = {{.once = all_completed}, EXT_END_OF_STAGES};
+
+    EXT_SET_FOREACH (member, set)
+        if (!member->exposed)
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no epoch of MPI_Win_post is open", ext_sync_text(name));
+    ext_completion_start(completion, (ext_sync){.name = name, .set = set, .rank = EXT_ALL_RANKS}, stages);
+    ext_on_sync(&completion->sync, EXT_ENTERING);
+    return MPI_SUCCESS;
 }
 
 int ext_wait(ext_window *set)
 {
-    const int error = check_exposed(set, "MPI_Win_wait");
-    if (error)
-        return error;
-    EXT_WAIT_UNTIL(all_completed(set));
-    return end_exposure(set, "MPI_Win_wait");
+    ext_completion completion;
+    const int error = start_waiting(&completion, set, EXT_SYNC_WAIT);
+    return error ? error : ext_await(&completion);
 }
 
 int ext_test(ext_window *set, int *done)
 {
-    const int error = done ? check_exposed(set, "MPI_Win_test") : EXT_ERROR(MPI_ERR_ARG, "MPI_Win_test: flag is NULL");
+    ext_completion completion;
+    const int error =
+        done ? start_waiting(&completion, set, EXT_SYNC_TEST) : EXT_ERROR(MPI_ERR_ARG, "MPI_Win_test: flag is NULL");
+
     if (error)
         return error;
-    if (!all_completed(set))
+    *done = ext_completion_step(&completion);
+    if (!*done) {
         ext_progress();
-    *done = all_completed(set);
-    return *done ? end_exposure(set, "MPI_Win_test") : MPI_SUCCESS;
+        *done = ext_completion_step(&completion);
+    }
+    return ext_completion_end(&completion);
 }

@@ -1,8 +1,7 @@
-/* A rank can be at most one barrier ahead of another, so signals are filed by the parity of their barrier.
- * They say which call their barrier is for, and after how many fences, so that ranks which disagree don't hang. */
+/* Signals say which call their barrier is for, and after how many fences, so that ranks which disagree don't hang. */
 #include "target/barrier.h"
 
-#include "base/wait.h"
+#include "origin/stages.h"
 #include "target/breakage.h"
 
 static ext_peer *peer_at(const ext_window *window, int64_t rank)
@@ -27,7 +26,8 @@ static void send_signal(const ext_window *window, ext_peer *peer, ext_record hea
         head.flags |= EXT_HAS_VALUES;
         head.data_size = 2 * sizeof *values;
         memcpy(ext_channel_append(peer, &head, NULL), values, head.data_size);
-    } else if (cargo == EXT_DESCRIPTOR_ALL || (cargo == EXT_DESCRIPTOR_FIRST && !head.round && !window->announced)) {
+    } else if (cargo == EXT_DESCRIPTOR_ALL ||
+               (cargo == EXT_DESCRIPTOR_FIRST && !head.round && !ext_target_of(window)->announced)) {
         ext_append_described(window, peer, head);
     } else {
         ext_channel_signal(peer, &head);
@@ -46,93 +46,167 @@ enum ext_barrier_call ext_creation_barrier(const ext_window *window)
 }
 
 /* For this rank's part in a barrier, and for each signal. */
-static void note_purpose(ext_window *window, bool odd, const ext_record *head)
+static void note_purpose(ext_window *window, bool odd, uint8_t call, uint32_t fences)
 {
-    if (EXT_UNLIKELY(window->signal_call[odd] &&
-                     (window->signal_call[odd] != head->call || window->signal_fences[odd] != head->value)))
+    ext_target *target = ext_target_of(window);
+
+    if (EXT_UNLIKELY(target->signals[odd].call &&
+                     (target->signals[odd].call != call || target->signals[odd].fences != fences)))
         ext_window_break(window, EXT_CALLS_DIFFER);
-    window->signal_call[odd] = head->call;
-    window->signal_fences[odd] = head->value;
+    target->signals[odd].call = call;
+    target->signals[odd].fences = fences;
 }
 
 void ext_barrier_check_not_passed(ext_window *window)
 {
-    const bool odd = window->signal_parity;
-    if (EXT_UNLIKELY(window->signal_call[odd] && !ext_reached(window->signal_fences[odd], (uint32_t)window->fences)))
+    const ext_target *target = ext_target_of(window);
+    if (EXT_UNLIKELY(ext_barrier_is_awaited(window) &&
+                     !ext_reached(target->signals[target->odd].fences, (uint32_t)window->fences)))
         ext_window_break(window, EXT_CALLS_DIFFER);
 }
 
-unsigned ext_barrier(ext_window *window, enum ext_barrier_call call, unsigned votes, enum ext_barrier_cargo cargo,
-                     uint64_t values[2])
+/* How far above this rank lies the one that it signals in this round. A suffix sum flows downwards. */
+static int64_t reach(const ext_barrier *barrier)
 {
-    const bool odd = window->signal_parity;
+    const int64_t distance = (int64_t)1 << barrier->round;
+    return barrier->cargo == EXT_SUFFIX_SUM ? barrier->completion.sync.set->ranks - distance : distance;
+}
+
+static void begin_round(ext_barrier *barrier, ext_window *window)
+{
     ext_record head = ext_window_record(window, EXT_SIGNAL, window->rank);
 
-    head.call = (uint8_t)call;
+    head.call = (uint8_t)barrier->call;
+    head.round = barrier->round;
     head.value = (uint32_t)window->fences;
-    note_purpose(window, odd, &head);
+    head.flags = (uint8_t)(barrier->votes * EXT_VOTE | (ext_target_of(window)->odd ? EXT_ODD : 0));
+    barrier->signalled = peer_at(window, window->rank + reach(barrier));
     atomic_thread_fence(memory_order_release);
-    for (int64_t distance = 1; distance < window->ranks && !window->broken; distance *= 2, head.round++) {
-        ext_peer *peer =
-            peer_at(window, window->rank + (cargo == EXT_SUFFIX_SUM ? window->ranks - distance : distance));
-        head.flags = (uint8_t)(votes * EXT_VOTE | (odd ? EXT_ODD : 0));
-        send_signal(window, peer, head, cargo, values);
-        if (peer->first)
-            ext_channel_drain(peer);
-        EXT_WAIT_UNTIL(window->signals[odd] >> head.round & 1 || window->broken);
-        votes |= window->signal_votes[odd];
-        if (cargo == EXT_SUFFIX_SUM && window->rank + distance < window->ranks &&
-            __builtin_add_overflow(values[0], window->gathering->values[odd][head.round][0], &values[0]))
-            values[0] = UINT64_MAX;
-        for (int i = 0; cargo == EXT_OR_OF_VALUES && i < 2; i++)
-            values[i] |= window->gathering->values[odd][head.round][i];
+    send_signal(window, barrier->signalled, head, barrier->cargo, barrier->values);
+    if (barrier->signalled->next)
+        ext_channel_send(barrier->signalled);
+    barrier->packets = barrier->signalled->packets_made;
+}
+
+static void gather(ext_barrier *barrier, const ext_window *window)
+{
+    const ext_target *target = ext_target_of(window);
+    const uint64_t *theirs = target->gathering->values[target->odd][barrier->round];
+    uint64_t *values = barrier->values;
+
+    if (barrier->cargo == EXT_OR_OF_VALUES) {
+        values[0] |= theirs[0];
+        values[1] |= theirs[1];
+    } else if (window->rank + ((int64_t)1 << barrier->round) < window->ranks &&
+               __builtin_add_overflow(values[0], theirs[0], &values[0])) {
+        values[0] = UINT64_MAX;
     }
-    window->signals[odd] = window->signal_call[odd] = window->signal_votes[odd] = 0;
-    window->signal_parity = !odd;
-    window->announced |= cargo == EXT_DESCRIPTOR_FIRST || cargo == EXT_DESCRIPTOR_ALL;
-    return votes;
+}
+
+bool ext_stage_barrier(ext_completion *completion)
+{
+    ext_barrier *barrier = (ext_barrier *)completion;
+    ext_window *window = completion->sync.set;
+    ext_target *target = ext_target_of(window);
+    const bool odd = target->odd;
+
+    if (!barrier->round && !barrier->signalled)
+        note_purpose(window, odd, (uint8_t)barrier->call, (uint32_t)window->fences);
+    for (; (int64_t)1 << barrier->round < window->ranks && !window->broken; barrier->round++) {
+        if (!barrier->signalled)
+            begin_round(barrier, window);
+        if (!(target->signals[odd].rounds >> barrier->round & 1)) {
+            const int64_t from = window->rank - reach(barrier);
+            return ext_blocked(completion, EXT_AWAITS_SIGNAL, window, (int)(from < 0 ? from + window->ranks : from));
+        }
+        if (!ext_reached(barrier->signalled->packets_done, barrier->packets))
+            return ext_blocked(completion, EXT_AWAITS_TRANSPORT, window,
+                               (int)((window->rank + reach(barrier)) % window->ranks));
+        barrier->votes |= target->signals[odd].votes;
+        if (barrier->cargo >= EXT_SUFFIX_SUM)
+            gather(barrier, window);
+        barrier->signalled = NULL;
+    }
+    target->signals[odd].rounds = target->signals[odd].call = target->signals[odd].votes = 0;
+    target->odd = !odd;
+    target->announced |= barrier->cargo == EXT_DESCRIPTOR_FIRST || barrier->cargo == EXT_DESCRIPTOR_ALL;
+    return true;
+}
+
+unsigned ext_pass_barrier(ext_window *window, enum ext_sync_name name, enum ext_barrier_call call, unsigned votes,
+                          enum ext_barrier_cargo cargo, uint64_t values[2])
+{
+    static const ext_stage stages[] = {{.once = ext_stage_barrier}, EXT_END_OF_STAGES};
+    ext_barrier barrier;
+
+    ext_barrier_start(&barrier, (ext_sync){.name = name, .set = window, .rank = EXT_ALL_RANKS}, stages, call, cargo);
+    barrier.votes = votes;
+    barrier.values = values;
+    ext_await(&barrier.completion);
+    return barrier.votes;
 }
 
 void ext_barrier_signalled(ext_window *window, const ext_message *signal)
 {
+    ext_target *target = ext_target_of(window);
     const bool odd = signal->head.flags & EXT_ODD;
 
     if (EXT_UNLIKELY(signal->head.call <= EXT_FOR_SHARING && signal->head.call != ext_creation_barrier(window)))
         ext_window_break(window, EXT_KEYS_DIFFER);
-    note_purpose(window, odd, &signal->head);
+    note_purpose(window, odd, signal->head.call, signal->head.value);
     ext_barrier_check_not_passed(window);
-    window->signals[odd] |= 1U << signal->head.round;
-    window->signal_votes[odd] |= signal->head.flags / EXT_VOTE;
+    EXT_ASSERT(window->broken || !(target->signals[odd].rounds >> signal->head.round & 1));
+    target->signals[odd].rounds |= 1U << signal->head.round;
+    target->signals[odd].votes |= signal->head.flags / EXT_VOTE;
     if (!(signal->head.flags & EXT_HAS_VALUES)) {
         if (signal->head.data_size)
             ext_link_learn(ext_link_to(window, signal->head.rank), signal->data);
-    } else if (window->gathering) {
-        memcpy(window->gathering->values[odd][signal->head.round], signal->data, signal->head.data_size);
+    } else if (target->gathering) {
+        memcpy(target->gathering->values[odd][signal->head.round], signal->data, signal->head.data_size);
     }
+}
+
+/* The completion's rank is the root. */
+static bool passed_on(ext_completion *completion)
+{
+    ext_window *window = completion->sync.set;
+    const struct ext_gathering *gathering = ext_target_of(window)->gathering;
+    const int root = completion->sync.rank;
+    const int64_t place = ((int64_t)window->rank - root + window->ranks) % window->ranks;
+    ext_record head = ext_window_record(window, EXT_ANNOUNCE, root);
+
+    if (place && !gathering->announced && !window->broken) {
+        const int64_t parent = place - ((int64_t)1 << (63 - __builtin_clzll((uint64_t)place)));
+        return ext_blocked(completion, EXT_AWAITS_SIGNAL, window, (int)((parent + root) % window->ranks));
+    }
+    head.data_size = sizeof(ext_descriptor);
+    for (int64_t distance = 1; place + distance < window->ranks && !window->broken; distance *= 2) {
+        if (distance <= place)
+            continue;
+        ext_link *child = ext_link_to(window, (int)((window->rank + distance) % window->ranks));
+        memcpy(ext_channel_append(child->peer, &head, NULL), place ? &gathering->announcement : &window->own,
+               head.data_size);
+        ext_completion_add(completion, child);
+    }
+    return true;
 }
 
 void ext_announce(ext_window *window, int root)
 {
-    struct ext_gathering *gathering = window->gathering;
-    const int64_t place = ((int64_t)window->rank - root + window->ranks) % window->ranks;
-    ext_record head = ext_window_record(window, EXT_ANNOUNCE, root);
+    static const ext_stage stages[] = {
+        {.once = passed_on}, {.each = ext_stage_send}, {.each = ext_stage_drained}, EXT_END_OF_STAGES};
+    ext_completion completion;
 
-    head.data_size = sizeof(ext_descriptor);
-    EXT_WAIT_UNTIL(!place || gathering->announced || window->broken);
-    for (int64_t distance = 1; place + distance < window->ranks && !window->broken; distance *= 2) {
-        if (distance <= place)
-            continue;
-        ext_peer *peer = peer_at(window, window->rank + distance);
-        memcpy(ext_channel_append(peer, &head, NULL), place ? &gathering->announcement : &window->own, head.data_size);
-        ext_channel_drain(peer);
-    }
+    ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_CREATE, .set = window, .rank = root}, stages);
+    ext_await(&completion);
 }
 
 void ext_announced(ext_window *window, const ext_message *announcement)
 {
-    if (!window->gathering)
+    struct ext_gathering *gathering = ext_target_of(window)->gathering;
+    if (!gathering)
         return;
-    window->gathering->announced = true;
-    memcpy(&window->gathering->announcement, announcement->data, sizeof(ext_descriptor));
+    gathering->announced = true;
+    memcpy(&gathering->announcement, announcement->data, sizeof(ext_descriptor));
     ext_link_learn(ext_link_to(window, announcement->head.rank), announcement->data);
 }

@@ -2,7 +2,10 @@
 #include "target/breakage.h"
 
 #include "base/report.h"
+#include "origin/debt.h"
 #include "origin/route.h"
+
+#include <stdlib.h>
 
 struct ext_breakages {
     ext_map keys; /* of all that broke. Others may signal them after this rank has freed them, and will hear why */
@@ -18,10 +21,13 @@ void ext_tell_broken(ext_id id, ompi_group_t *group, enum ext_breakage cause)
     const ext_record head = {.type = EXT_BROKEN, .rank = group->grp_my_rank, .value = cause, .window = id};
 
     ext_map_set(&ext.breakages->keys, ext_id_key(id), cause);
-    for (int rank = 0; rank < group->grp_proc_count; rank++)
-        if (rank != group->grp_my_rank)
-            ext_channel_append(ext_peer_named(ext_group_name(group, rank)), &head, NULL);
-    ext_channels_send();
+    for (int rank = 0; rank < group->grp_proc_count; rank++) {
+        if (rank == group->grp_my_rank)
+            continue;
+        ext_peer *peer = ext_peer_named(ext_group_name(group, rank));
+        ext_channel_signal(peer, &head);
+        ext_owe(peer, EXT_PATIENCE_NS);
+    }
 }
 
 static void break_here(ext_window *window, enum ext_breakage cause)
@@ -30,7 +36,7 @@ static void break_here(ext_window *window, enum ext_breakage cause)
         ext_warn("a window is unusable, because %s", ext_breakage_text(cause));
     window->broken = (uint8_t)cause;
     ext_map_set(&ext.breakages->keys, ext_id_key(window->id), cause);
-    ext_links_visit(window, ext_link_abandon);
+    ext_links_abandon(window);
 }
 
 void ext_window_break(ext_window *window, enum ext_breakage cause)
@@ -67,6 +73,7 @@ void ext_refuse_signal(ext_peer *from, const ext_message *signal)
     if (signal->head.call == EXT_FOR_FREE)
         ext_no_locks_differs(from);
     ext_channel_append(from, &reply, NULL);
+    ext_owe(from, EXT_PATIENCE_NS);
 }
 
 void ext_breakages_close(void)

@@ -3,10 +3,10 @@
 #include "target/dispatch.h"
 
 #include "base/report.h"
-#include "origin/paths.h"
 #include "origin/route.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
+#include "target/deadlock.h"
 #include "target/serve.h"
 
 #include <stdlib.h>
@@ -18,6 +18,12 @@ typedef struct parked {
     char data[];
 } parked;
 
+/* The steps so far on a LOCK record. */
+typedef struct {
+    ext_attempt attempt;
+    uint8_t hold;
+} locking;
+
 typedef struct backlog {
     ext_list siblings; /* the window's other backlogs; the table `by_window` has one of them */
     ext_list polled;   /* listed while its first record waits for a lock */
@@ -25,7 +31,7 @@ typedef struct backlog {
     ext_peer *origin;
     parked *first, *last;
     unsigned locks; /* LOCK records in it */
-    ext_attempt attempt;
+    locking locking;
 } backlog;
 
 enum outcome { HANDLED, EARLY, LOCKED_OUT };
@@ -33,7 +39,7 @@ enum outcome { HANDLED, EARLY, LOCKED_OUT };
 struct ext_backlogs {
     ext_map by_window, by_origin;
     ext_list polled;
-    bool again;
+    ext_map second_group; /* by the keys of `by_origin`: the origins that hold a lock as EXT_HOLD_SHARED_TOO */
 };
 
 void ext_dispatch_open(void)
@@ -41,6 +47,7 @@ void ext_dispatch_open(void)
     ext.backlogs = ext_zalloc(sizeof *ext.backlogs);
     ext_list_init(&ext.backlogs->polled);
     ext_breakages_open();
+    ext_deadlocks_open();
 }
 
 static uint64_t origin_key(uint64_t window, const ext_peer *origin)
@@ -53,26 +60,34 @@ static backlog *find_backlog(uint64_t window, const ext_peer *origin)
     return origin && !origin->parked ? NULL : ext_map_pointer(&ext.backlogs->by_origin, origin_key(window, origin));
 }
 
-static bool has_reached(const ext_window *window, ext_gate gate)
-{
-    return ext_reached((uint32_t)window->fences, gate.fences) &&
-           ext_reached((uint32_t)window->own.version, gate.version);
-}
-
-static enum outcome take_lock(ext_window *window, const ext_peer *origin, const ext_message *message,
-                              ext_attempt *attempt)
+static enum outcome take_lock(ext_window *window, const ext_peer *origin, const ext_message *message, locking *steps)
 {
     const ext_lock_body *body = &message->body.lock;
     const backlog *before = body->after ? find_backlog(body->after, origin) : NULL;
 
-    if (message->head.flags & EXT_AWAITS_VERSION ? !has_reached(window, body->gate)
+    if (message->head.flags & EXT_AWAITS_VERSION ? !ext_window_has_reached(window, body->gate)
                                                  : !ext_reached((uint32_t)window->fences, body->gate.fences))
         return EARLY;
-    if ((before && before->locks) ||
-        !ext_rwlock_try(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE, attempt))
+    if (message->head.flags & EXT_EXCLUSIVE)
+        steps->hold = EXT_HOLD_EXCLUSIVE;
+    if ((before && before->locks) || !ext_rwlock_try(&ext_window_control(window)->lock, &steps->hold, &steps->attempt))
         return LOCKED_OUT;
-    *attempt = (ext_attempt){0};
+    if (steps->hold == EXT_HOLD_SHARED_TOO)
+        ext_map_set(&ext.backlogs->second_group, origin_key(ext_id_key(window->id), origin), 1);
+    *steps = (locking){0};
     return HANDLED;
+}
+
+static void release_lock(ext_window *window, const ext_peer *origin, const ext_message *message)
+{
+    const uint64_t key = origin_key(ext_id_key(window->id), origin);
+    enum ext_hold hold = message->head.flags & EXT_EXCLUSIVE ? EXT_HOLD_EXCLUSIVE : EXT_HOLD_SHARED;
+
+    if (ext_map_get(&ext.backlogs->second_group, key)) {
+        ext_map_erase(&ext.backlogs->second_group, key);
+        hold = EXT_HOLD_SHARED_TOO;
+    }
+    ext_rwlock_release(&ext_window_control(window)->lock, hold);
 }
 
 static void take_reply(ext_link *link, const ext_message *message)
@@ -84,7 +99,7 @@ static void take_reply(ext_link *link, const ext_message *message)
     else if (message->head.type == EXT_RESULT)
         ext_link_take_result(link, message);
     else
-        ext_link_fail(link, ext_link_explain(link, message->head.value, NULL));
+        ext_link_take_fault(link, message);
 }
 
 static void take_post(ext_link *link, const ext_message *message)
@@ -94,8 +109,7 @@ static void take_post(ext_link *link, const ext_message *message)
         ext_link_learn(link, message->data);
 }
 
-static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ext_message *message,
-                                    ext_attempt *attempt)
+static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ext_message *message, locking *steps)
 {
     const int rank = message->head.rank;
 
@@ -103,22 +117,22 @@ static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ex
         ext_fatal("rank %u sent a message about rank %d of a window of %d", ext_peer_rank(from), rank, window->ranks);
     switch (message->head.type) {
     case EXT_LOCK:
-        return take_lock(window, from, message, attempt);
+        return take_lock(window, from, message, steps);
     case EXT_UNLOCK:
-        ext_rwlock_release(&ext_window_control(window)->lock, message->head.flags & EXT_EXCLUSIVE);
+        release_lock(window, from, message);
         break;
     case EXT_ACCESS:
-        if (!has_reached(window, message->body.access.gate))
+        if (!ext_window_has_reached(window, message->body.access.gate))
             return EARLY;
         ext_serve_access(window, from, message);
         break;
     case EXT_ASK:
-        if (message->head.flags & EXT_GATED && !has_reached(window, message->body.ask))
+        if (message->head.flags & EXT_GATED && !ext_window_has_reached(window, message->body.ask))
             return EARLY;
         ext_serve_ask(window, from, message);
         break;
     case EXT_COMPLETE:
-        window->missing_completes--;
+        ext_target_of(window)->missing_completes--;
         break;
     case EXT_POST:
         take_post(ext_link_to(window, rank), message);
@@ -140,12 +154,16 @@ static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ex
     return HANDLED;
 }
 
-static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *message, ext_attempt *attempt)
+static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *message, locking *steps)
 {
     ext_window *window = ext_window_find(key);
 
+    if (EXT_UNLIKELY(message->head.type == EXT_PROBE)) {
+        ext_take_probe(from, message);
+        return HANDLED;
+    }
     if (EXT_LIKELY(window))
-        return window->broken ? HANDLED : handle_for_live(window, from, message, attempt);
+        return window->broken ? HANDLED : handle_for_live(window, from, message, steps);
     if (!ext_window_was_created(message->head.window))
         return EARLY;
     /* The window is freed. The sender is in error, but must not be left waiting. */
@@ -219,14 +237,14 @@ void ext_dispatch(ext_peer *from, const ext_message *message)
     backlog *waiting = origin ? find_backlog(key, origin) : NULL;
 
     if (EXT_LIKELY(!waiting)) {
-        ext_attempt attempt = {0};
-        const enum outcome outcome = handle(key, from, message, &attempt);
+        locking steps = {0};
+        const enum outcome outcome = handle(key, from, message, &steps);
         if (EXT_LIKELY(outcome == HANDLED))
             return;
         waiting = find_backlog(key, origin);
         if (!waiting)
             waiting = add_backlog(key, origin);
-        waiting->attempt = attempt;
+        waiting->locking = steps;
         if (outcome == LOCKED_OUT)
             ext_list_add(&ext.backlogs->polled, &waiting->polled);
     }
@@ -237,7 +255,7 @@ static void replay(backlog *waiting)
 {
     for (; waiting->first; drop_first(waiting)) {
         const enum outcome outcome =
-            handle(waiting->window, waiting->first->from, &waiting->first->message, &waiting->attempt);
+            handle(waiting->window, waiting->first->from, &waiting->first->message, &waiting->locking);
         if (outcome == EARLY)
             ext_list_remove(&waiting->polled);
         else if (outcome == LOCKED_OUT)
@@ -262,32 +280,21 @@ void ext_dispatch_resume(ext_id id)
     }
 }
 
-EXT_OUT_OF_LINE static int poll_all(void)
+bool ext_dispatch_awaits_locks(void)
 {
-    const int events = ext_channels_receive();
+    return !ext_list_empty(&ext.backlogs->polled);
+}
 
+void ext_dispatch_retry_locks(void)
+{
     EXT_LIST_FOREACH (node, &ext.backlogs->polled)
         replay(EXT_CONTAINER(node, backlog, polled));
-    /* What the links append waits for the next round: a closing record may be about to join it. */
-    ext_channels_flush();
-    const bool stalled = !ext_list_empty(&ext.traffic->stalled) && ext_links_advance();
-    ext.backlogs->again = stalled || ext_channels_sending() || !ext_list_empty(&ext.backlogs->polled);
-    return ext_requests_waiting() ? events + ext_requests_poll() : events;
 }
 
-/* With nothing to do, this is a few loads: it is in the way of every send and receive. */
-int ext_poll(void)
+bool ext_dispatch_holds_early(ext_id window, const ext_peer *origin)
 {
-    if (ext_channels_have_work() || !ext_list_empty(&ext.backlogs->polled) || !ext_list_empty(&ext.traffic->stalled) ||
-        ext_requests_waiting())
-        return poll_all();
-    ext.backlogs->again = false;
-    return 0;
-}
-
-bool ext_poll_again(void)
-{
-    return ext.backlogs->again;
+    const backlog *waiting = find_backlog(ext_id_key(window), origin);
+    return waiting && !ext_listed(&waiting->polled);
 }
 
 void ext_dispatch_close(void)
@@ -300,6 +307,8 @@ void ext_dispatch_close(void)
     }
     ext_map_clear(&ext.backlogs->by_origin);
     ext_map_clear(&ext.backlogs->by_window);
+    ext_map_clear(&ext.backlogs->second_group);
     free(ext.backlogs);
+    ext_deadlocks_close();
     ext_breakages_close();
 }

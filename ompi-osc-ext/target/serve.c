@@ -1,6 +1,7 @@
 /* The target's side of operations by message. It checks everything again, whatever the origin has. */
 #include "target/serve.h"
 
+#include "origin/debt.h"
 #include "window/range.h"
 
 static enum ext_fault locate(const ext_window *window, const ext_message *message, ext_span *target)
@@ -39,9 +40,12 @@ static void refuse(ext_peer *origin, const ext_message *message, enum ext_fault 
 {
     const ext_record complaint = reply_to(message, EXT_FAULT, fault);
     const ext_record no_result = reply_to(message, EXT_RESULT, message->head.value);
-    ext_channel_append(origin, &complaint, NULL);
-    if (ext_has_result(message->body.access.action))
+    const ext_access_body *access = &message->body.access;
+
+    ext_channel_append(origin, &complaint, &(ext_fault_body){access->displacement, access->bytes});
+    if (ext_has_result(access->action))
         ext_channel_append(origin, &no_result, NULL);
+    ext_owe_reply(origin, message->head.window);
 }
 
 void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
@@ -68,6 +72,8 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
         ext_cursor_seek(&cursor, target, access->position);
         ext_apply(access->action, &cursor, message->data, result, bytes, exclusion);
     }
+    if (ext_has_result(access->action))
+        ext_owe_reply(origin, message->head.window);
     if (access->position + bytes == access->bytes)
         ext_notify(window->counters.address, access->counter);
 }
@@ -84,4 +90,5 @@ void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask)
     void *key = ext_channel_append(origin, &head, &answer);
     if (registration)
         memcpy(key, registration->key, registration->key_size);
+    ext_owe_reply(origin, ask->head.window);
 }

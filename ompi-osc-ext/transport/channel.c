@@ -3,7 +3,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
-#include "base/wait.h"
+#include "transport/log.h"
 #include "transport/shm/ring.h"
 #include "transport/slots.h"
 
@@ -110,6 +110,7 @@ void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *bod
         open = add_packet(peer, needed);
     else if (EXT_UNLIKELY(open->size + needed > open->room))
         open = make_room(peer, needed);
+    ext_log_record(true, peer, head, body);
     char *data = write_record(open, head, body);
     if (padded != head->data_size)
         memset(data + padded - 8, 0, 8);
@@ -121,6 +122,7 @@ void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, 
                       ext_callback *returned)
 {
     packet *own = add_packet(peer, sizeof *head + sizeof(ext_body));
+    ext_log_record(true, peer, head, body);
     write_record(own, head, body);
     own->lent = data;
     own->lent_size = head->data_size;
@@ -241,6 +243,7 @@ void ext_channel_signal(ext_peer *peer, const ext_record *head)
 {
     if (!peer->first && peer->route == EXT_ROUTE_RING &&
         ext_ring_signal(peer->segment->header, &peer->known_head, ext.self->name, head)) {
+        ext_log_record(true, peer, head, NULL);
         ext.statistics.messages += peer != ext.self;
         return;
     }
@@ -260,6 +263,12 @@ void ext_channels_send(void)
         ext_channel_send(EXT_CONTAINER(node, ext_peer, sending));
 }
 
+void ext_channels_visit_sending(void (*each)(ext_peer *peer, void *argument), void *argument)
+{
+    EXT_LIST_FOREACH (node, &ext.channels->sending)
+        each(EXT_CONTAINER(node, ext_peer, sending), argument);
+}
+
 bool ext_channels_sending(void)
 {
     return !ext_list_empty(&ext.channels->sending) || ext_peers_finding();
@@ -276,18 +285,11 @@ void ext_channels_flush(void)
     }
 }
 
-void ext_channel_drain(ext_peer *peer)
-{
-    const uint32_t mark = peer->packets_made;
-    if (peer->first)
-        ext_channel_send(peer);
-    EXT_WAIT_UNTIL(ext_reached(peer->packets_done, mark));
-}
-
 /* ---- Receiving ---- */
 
 static bool accept_record(ext_peer *peer, ext_message *message)
 {
+    ext_log_record(false, peer, &message->head, &message->body);
     if (message->head.type == EXT_LAYOUT)
         return ext_slots_receive(&peer->layouts_received, message);
     if (message->head.type == EXT_ACCESS && message->head.flags & EXT_HAS_LAYOUT) {
@@ -388,7 +390,7 @@ void ext_channels_open(void)
 int ext_channels_start(bool network, void (*handler)(ext_peer *from, const ext_message *message))
 {
     ext.channels->deliver = handler;
-    ext.guard.networked |= network;
+    ext.networked |= network;
     return ext_peers_start(network, (ext_ucx_handlers){.receive = receive_from_ucx, .lost = ext_peer_lost});
 }
 

@@ -1,5 +1,5 @@
 /* The ordered stream of records to each peer. Records collect in packets until ext_channel_send or progress sends
- * them, so that operations travel with the synchronisation that follows. Nothing here waits, but ext_channel_drain. */
+ * them, so that operations travel with the synchronisation that follows. Nothing here waits. */
 #ifndef EXT_TRANSPORT_CHANNEL_H
 #define EXT_TRANSPORT_CHANNEL_H
 
@@ -45,8 +45,8 @@ void ext_channel_send(ext_peer *peer);
 void ext_channel_send_full(ext_peer *peer);
 void ext_channels_send(void);
 
-/* Waits until the records so far have left this process. */
-void ext_channel_drain(ext_peer *peer);
+/* Visits the peers that have packets under way. */
+void ext_channels_visit_sending(void (*each)(ext_peer *peer, void *argument), void *argument);
 
 /* False if the next two functions would find nothing to do. */
 bool ext_channels_have_work(void);

@@ -25,7 +25,7 @@ typedef struct ext_peer {
     unsigned links; /* windows' links to it */
     bool greeted;   /* a notification has waited for the first contact with it */
     bool ended;     /* it has left MPI, and its segment is unmapped */
-    bool unready;   /* scratch for MPI_Win_complete */
+    bool unready;   /* scratch for ext_completion_take_ready */
 
     ext_list finding;
     ext_lookup *lookup;
@@ -43,6 +43,13 @@ typedef struct ext_peer {
     ext_errands errands;
 
     struct ext_slots *layouts_sent, *layouts_received;
+
+    /* What it is owed; see origin/debt.h. */
+    ext_list creditor;
+    uint64_t debt_deadline;
+    uint32_t debt_packets, reply_packets; /* counts of packets that must have left */
+    uint64_t reply_window;                /* the key of the window of the last reply */
+
     unsigned parked; /* backlogs of its records */
 } ext_peer;
 

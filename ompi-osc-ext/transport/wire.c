@@ -46,6 +46,9 @@ static bool is_sound(const ext_message *message)
         return data_size == sizeof(ext_descriptor);
     case EXT_LAYOUT:
         return message->head.value < EXT_LAYOUT_SLOTS;
+    case EXT_PROBE:
+        return message->head.value < EXT_PROBES && data_size && data_size % sizeof(ext_hop) == 0 &&
+               data_size <= EXT_MOST_HOPS * sizeof(ext_hop);
     default:
         return true;
     }

@@ -61,22 +61,25 @@ enum ext_record_type {
     EXT_ANNOUNCE, /* data is the descriptor of the window's only rank with memory */
     EXT_BROKEN,   /* the window is unusable; `value` is the enum ext_breakage */
     EXT_LAYOUT,   /* data is the next bytes of the layout in slot `value`; belongs to no window */
+    EXT_PROBE,    /* a step in the search for a deadlock, which target/deadlock.c explains; data is ext_hops */
     EXT_RECORD_TYPES
 };
 
 enum ext_record_flag {
-    EXT_EXCLUSIVE = 1,      /* LOCK, UNLOCK */
-    EXT_AWAITS_VERSION = 2, /* LOCK: an access follows, so it waits for the gate's version too */
-    EXT_HAS_LAYOUT = 1,     /* ACCESS: the target is laid out as in `slot` */
-    EXT_MAY_LEND = 2,       /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
-    EXT_GATED = 1,          /* ASK: waits for the gate, so that the answer describes the origin's version */
-    EXT_WANT_KEY = 2,       /* ASK, and its ANSWER */
-    EXT_ODD = 1,            /* SIGNAL: the parity of the barrier's number */
-    EXT_HAS_VALUES = 2,     /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
-    EXT_VOTE = 4,           /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
-    EXT_TELL_ALL = 1,       /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
-    EXT_FIRST = 1,          /* LAYOUT */
-    EXT_LAST = 2            /* LAYOUT */
+    EXT_EXCLUSIVE = 1,       /* LOCK, UNLOCK */
+    EXT_AWAITS_VERSION = 2,  /* LOCK: an access follows, so it waits for the gate's version too */
+    EXT_HAS_LAYOUT = 1,      /* ACCESS: the target is laid out as in `slot` */
+    EXT_MAY_LEND = 2,        /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
+    EXT_GATED = 1,           /* ASK: waits for the gate, so that the answer describes the origin's version */
+    EXT_WANT_KEY = 2,        /* ASK, and its ANSWER */
+    EXT_ODD = 1,             /* SIGNAL: the parity of the barrier's number */
+    EXT_HAS_VALUES = 2,      /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
+    EXT_VOTE = 4,            /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
+    EXT_TELL_ALL = 1,        /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
+    EXT_QUEUED = 1,          /* PROBE: the sender has something that waits for the gate, and that it has not sent */
+    EXT_WANTS_EXCLUSIVE = 2, /* PROBE */
+    EXT_FIRST = 1,           /* LAYOUT */
+    EXT_LAST = 2             /* LAYOUT */
 };
 
 enum ext_fault {
@@ -89,7 +92,33 @@ enum ext_fault {
     EXT_FAULTS
 };
 
-enum ext_breakage { EXT_INTACT, EXT_CREATION_FAILED, EXT_KEYS_DIFFER, EXT_CALLS_DIFFER, EXT_BREAKAGES };
+enum ext_breakage {
+    EXT_INTACT,
+    EXT_CREATION_FAILED,
+    EXT_KEYS_DIFFER,
+    EXT_CALLS_DIFFER,
+    EXT_CHANGED_ALONE,
+    EXT_NEVER_REBOUND,
+    EXT_BREAKAGES
+};
+
+/* The `value` of a PROBE: what the receiver must be withholding if the sender is to be waiting for it. */
+enum ext_probe {
+    EXT_PROBE_ANYWAY,   /* its next step, whatever that is */
+    EXT_PROBE_GATE,     /* its creation of the window, a fence or a version */
+    EXT_PROBE_VERSION,  /* a version */
+    EXT_PROBE_LOCK,     /* a lock on `rank` */
+    EXT_PROBE_COMPLETE, /* a COMPLETE for the sender's POST */
+    EXT_PROBE_CONFIRM,  /* nothing: the probe has come full circle, and is on its way back */
+    EXT_PROBES
+};
+
+/* A process that a probe has passed, and what identifies the wait that it was in. */
+typedef struct {
+    uint64_t name, wait;
+} ext_hop;
+
+enum { EXT_MOST_HOPS = 1024 };
 
 /* What a barrier is for. The first two are parts of a creation. */
 enum ext_barrier_call {
@@ -134,21 +163,33 @@ typedef struct {
     uint64_t fences;
 } ext_answer_body;
 
+typedef struct {
+    int64_t displacement;
+    uint64_t bytes;
+} ext_fault_body;
+
+typedef struct {
+    ext_gate gate;
+    uint64_t search; /* the same in all probes that one wait has set off at one time */
+} ext_probe_body;
+
 typedef union {
     ext_lock_body lock;
     ext_access_body access;
     ext_gate ask;
     ext_answer_body answer;
+    ext_fault_body fault;
+    ext_probe_body probe;
     int64_t extent; /* LAYOUT */
 } ext_body;
 
 static inline size_t ext_body_size(unsigned type)
 {
-    static const uint8_t sizes[EXT_RECORD_TYPES] = {[EXT_LOCK] = sizeof(ext_lock_body),
-                                                    [EXT_ACCESS] = sizeof(ext_access_body),
-                                                    [EXT_ASK] = sizeof(ext_gate),
-                                                    [EXT_ANSWER] = sizeof(ext_answer_body),
-                                                    [EXT_LAYOUT] = sizeof(int64_t)};
+    static const uint8_t sizes[EXT_RECORD_TYPES] = {
+        [EXT_LOCK] = sizeof(ext_lock_body),   [EXT_ACCESS] = sizeof(ext_access_body),
+        [EXT_ASK] = sizeof(ext_gate),         [EXT_ANSWER] = sizeof(ext_answer_body),
+        [EXT_FAULT] = sizeof(ext_fault_body), [EXT_PROBE] = sizeof(ext_probe_body),
+        [EXT_LAYOUT] = sizeof(int64_t)};
     return sizes[type];
 }
 

@@ -71,6 +71,9 @@ static const struct {
     [EXT_HINT_SEPARATE] = {"osc_ext_memory_model", CHOICE, WORDS({"unified", 0}, {"separate", 1}), 0, ALLOCATING, false,
                            "unified, or separate: allocated and shared windows keep a private copy for loads and "
                            "stores, which exposes missing synchronisation"},
+    [EXT_HINT_EAGER_LOCKS] = {"osc_ext_lock_all", CHOICE, WORDS({"lazy", 0}, {"eager", 1}), 0, ALL, true,
+                              "lazy: MPI_Win_lock_all locks a rank when it is first accessed. eager: it takes every "
+                              "lock, in rank order, before it returns"},
 };
 
 ext_hints ext_default_hints;

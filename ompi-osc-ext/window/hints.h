@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum ext_hint {
-    EXT_HINT_CALLS,    /* a bit for each enum ext_call */
+    EXT_HINT_CALLS,    /* a bit for each enum ext_call_name */
     EXT_HINT_OPS,      /* a bit for each enum ext_op_code */
     EXT_HINT_SINGLE,   /* acc_single_intrinsic */
     EXT_HINT_ORDERING, /* 0: none */
@@ -21,10 +21,11 @@ enum ext_hint {
     EXT_HINT_EAGER,
     EXT_HINT_COUNTERS,
     EXT_HINT_SEPARATE,
+    EXT_HINT_EAGER_LOCKS,
     EXT_HINTS
 };
 
-enum ext_call {
+enum ext_call_name {
     EXT_CALL_PUT,
     EXT_CALL_GET,
     EXT_CALL_ACCUMULATE,

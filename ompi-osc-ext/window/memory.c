@@ -12,7 +12,6 @@
 
 #include "base/settings.h"
 #include "base/system.h"
-#include "base/wait.h"
 #include "window/heap.h"
 
 #include <stdlib.h>
@@ -145,16 +144,16 @@ size_t ext_window_alignment(const ext_window *window)
     return ext_max(hints[EXT_HINT_ALIGNMENT], hints[EXT_HINT_NONCONTIGUOUS] ? (size_t)getpagesize() : 0);
 }
 
-/* Waits until the neighbours have made the window before this one. MPI lets any creation wait for the others. */
-static void keep_in_step(const ext_window *window)
+int ext_window_lagging_neighbour(const ext_window *window, int *checked)
 {
     const ext_id previous = {window->id.family, window->id.count - 1};
-    int done = 0;
 
     if (!window->family->owes || ext.retired->bytes <= RETIRED_BYTES)
-        return;
-    EXT_WAIT_UNTIL(all_have_reached(window->family, previous, EXT_LIVE, &done));
+        return -1;
+    if (!all_have_reached(window->family, previous, EXT_LIVE, checked))
+        return ext_window_rank_of(window, window->family->neighbours[*checked]);
     reclaim(POLL_TRIES, RETIRED_BYTES);
+    return -1;
 }
 
 int ext_window_allocate(ext_window *window, size_t size)
@@ -165,8 +164,6 @@ int ext_window_allocate(ext_window *window, size_t size)
                                                                 : EXT_FROM_UCX;
     const size_t alignment = ext_window_alignment(window);
 
-    if (shared)
-        keep_in_step(window);
     if (window->hints.of[EXT_HINT_NO_LOCKS] && size > RETIRED_BYTES)
         ext_family_seek_neighbours(window->family); /* so that they are known by the free */
     int error = size ? ext_pool_take(source, size, alignment, true, &window->memory) : 0;

@@ -9,6 +9,10 @@ void ext_memory_close(void);
 
 size_t ext_window_alignment(const ext_window *window);
 
+/* For a rank that keeps too much for slower neighbours, before it allocates a shared window: one that has yet to make
+ * the window before this one, or -1. `*checked` is 0 at first, and saves later calls from starting again. */
+int ext_window_lagging_neighbour(const ext_window *window, int *checked);
+
 /* These return an MPI error class. */
 int ext_window_allocate(ext_window *window, size_t size);
 int ext_window_set_counters(ext_window *window, uint32_t count);

@@ -4,14 +4,17 @@
 #define EXT_WINDOW_MIRROR_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct ext_mirror ext_mirror;
 
-/* A part of the public copy. All parts, if `start` is NULL and `size` is SIZE_MAX. */
+/* A part of the public copy. */
 typedef struct {
     char *start;
     size_t size;
 } ext_part;
+
+#define EXT_ALL_PARTS ((ext_part){.size = SIZE_MAX})
 
 /* The private copy of a part that is not empty, made if none of the list has it. NULL if there is no memory. */
 void *ext_mirror_of(ext_mirror **list, ext_part part, size_t alignment);

@@ -1,56 +1,90 @@
-/* The steps of taking a contended window lock. */
+/* The steps of taking a contended window lock. A writer that gets the lock clears all else in the word. */
 #include "window/rwlock.h"
 
 #include "base/system.h"
 
-enum { FIRST_DEFERENCE_US = 10000, LONGEST_DEFERENCE_US = 1 << 30 };
+enum { GROUP_BITS = EXT_HOLD_SHARED_TOO, PATIENCE_AT = 2 * GROUP_BITS + 2, PATIENCE_BITS = 19 };
+enum { FIRST_PATIENCE_MS = 10, MOST_PATIENCE_MS = (1 << PATIENCE_BITS) - 1, NS_PER_MS = 1000 * 1000 };
 
-/* Doubles each time it was not enough, so that readers who hold the lock for long let the writer in at last. */
-static uint32_t deference_us = FIRST_DEFERENCE_US;
+#define GROUP (((uint64_t)1 << GROUP_BITS) - 1)
+#define READERS (GROUP | GROUP << GROUP_BITS)
+#define SWAPPED ((uint64_t)1 << 2 * GROUP_BITS) /* new readers join the second group */
+#define CLOSED (SWAPPED << 1)
+#define PATIENCE ((uint64_t)MOST_PATIENCE_MS << PATIENCE_AT)
+#define WRITER ((uint64_t)1 << EXT_HOLD_EXCLUSIVE)
+
+static uint64_t patience_ms(uint64_t state)
+{
+    return (state & PATIENCE) >> PATIENCE_AT;
+}
+
+static bool has_elders(uint64_t state)
+{
+    return state >> (state & SWAPPED ? EXT_HOLD_SHARED : EXT_HOLD_SHARED_TOO) & GROUP;
+}
+
+static bool change(ext_rwlock *lock, uint64_t from, uint64_t to)
+{
+    return atomic_compare_exchange_strong_explicit(lock, &from, to, memory_order_acquire, memory_order_relaxed);
+}
+
+/* Elders that left as soon as the lock was opened were only waiting for the reader outside, and more patience would
+ * be wasted on them. Those that stayed on need more. The lock stays open at least as long as it was closed. */
+static void close_to_readers(ext_rwlock *lock, uint64_t state, ext_attempt *attempt, uint64_t now)
+{
+    const uint64_t last = patience_ms(state), open_ns = now - attempt->clock;
+
+    if (!last || !attempt->patience_ms)
+        attempt->patience_ms = (uint32_t)ext_min(ext_min(FIRST_PATIENCE_MS + 8 * open_ns / NS_PER_MS, MOST_PATIENCE_MS),
+                                                 last ? 4 * last : FIRST_PATIENCE_MS);
+    if (open_ns >= last * NS_PER_MS &&
+        change(lock, state, (state & ~PATIENCE) | CLOSED | (uint64_t)attempt->patience_ms << PATIENCE_AT))
+        *attempt = (ext_attempt){.begun = true, .clock = now};
+}
 
 static bool try_exclusive(ext_rwlock *lock, ext_attempt *attempt)
 {
-    if (!attempt->counted) {
-        if (ext_rwlock_try_now(lock, true))
-            return true;
-        /* Not even a free lock is taken on the first step if others wait, or a loop of lock and unlock would keep it.
-         */
-        atomic_fetch_add_explicit(lock, EXT_WAITING_WRITER, memory_order_relaxed);
-        attempt->counted = true;
-        return false;
-    }
-    uint64_t state = atomic_load_explicit(lock, memory_order_relaxed);
-    return state < EXT_WRITER && state % EXT_WAITING_WRITER == 0 &&
-           atomic_compare_exchange_strong_explicit(lock, &state, state - EXT_WAITING_WRITER + EXT_WRITER,
-                                                   memory_order_acquire, memory_order_relaxed);
-}
+    const uint64_t state = atomic_load_explicit(lock, memory_order_relaxed);
+    const bool first_step = !attempt->begun;
 
-static bool defers(ext_attempt *attempt)
-{
-    const uint32_t now = (uint32_t)(ext_now_ns() / 1000);
-    if (!attempt->deferring)
-        attempt->deadline = now + deference_us;
-    attempt->deferring = true;
-    if (!ext_reached(now, attempt->deadline))
+    /* Not even a free lock is taken on the first step if another writer waits, or a loop of lock and unlock would keep
+     * it. */
+    if (!(state & (READERS | WRITER)) && !(first_step && state & CLOSED) && change(lock, state, WRITER))
         return true;
-    deference_us = (uint32_t)ext_min(2 * (size_t)deference_us, LONGEST_DEFERENCE_US);
+    const uint64_t now = ext_now_ns();
+    if (first_step || state & CLOSED)
+        *attempt = (ext_attempt){.begun = true, .clock = now};
+    if (!(state & CLOSED) && !has_elders(state))
+        close_to_readers(lock, state, attempt, now);
     return false;
 }
 
-static bool try_shared(ext_rwlock *lock, ext_attempt *attempt)
+static bool is_patient(uint64_t state, ext_attempt *attempt)
 {
-    const uint64_t state = atomic_load_explicit(lock, memory_order_acquire);
-    if (attempt->counted)
-        return state < EXT_WRITER;
-    if (state < EXT_WAITING_WRITER || state >= EXT_WRITER)
-        deference_us = FIRST_DEFERENCE_US;
-    else if (defers(attempt))
-        return false;
-    attempt->counted = true;
-    return atomic_fetch_add_explicit(lock, EXT_READER, memory_order_acquire) < EXT_WRITER;
+    const uint64_t now = ext_now_ns();
+    if (!attempt->clock)
+        attempt->clock = now;
+    return now - attempt->clock < patience_ms(state) * NS_PER_MS;
 }
 
-bool ext_rwlock_try(ext_rwlock *lock, bool exclusive, ext_attempt *attempt)
+/* Once begun, a reader is counted in the word. */
+static bool try_shared(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt)
 {
-    return exclusive ? try_exclusive(lock, attempt) : try_shared(lock, attempt);
+    uint64_t state = atomic_load_explicit(lock, memory_order_acquire);
+
+    while (!attempt->begun) {
+        const bool kept_out = (state & (CLOSED | WRITER)) == CLOSED;
+        if (kept_out && is_patient(state, attempt))
+            return false;
+        const uint64_t open = kept_out ? state ^ CLOSED ^ SWAPPED : state;
+        *hold = open & SWAPPED ? EXT_HOLD_SHARED_TOO : EXT_HOLD_SHARED;
+        attempt->begun = atomic_compare_exchange_weak_explicit(lock, &state, open + ((uint64_t)1 << *hold),
+                                                               memory_order_acquire, memory_order_acquire);
+    }
+    return !(state & WRITER);
+}
+
+bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt)
+{
+    return *hold == EXT_HOLD_EXCLUSIVE ? try_exclusive(lock, attempt) : try_shared(lock, hold, attempt);
 }

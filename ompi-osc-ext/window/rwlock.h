@@ -1,9 +1,11 @@
 /* The lock of MPI_Win_lock: one word in the target's shared memory. Origins on its host work on the word themselves,
  * and the target does so for the others. No step waits; an attempt is repeated until it succeeds.
  *
- * A reader that meets a holding writer counts itself in at once, and so is next. One that meets a waiting writer lets
- * it go first, but for a limited time: lock_all takes its locks in no fixed order, so strict queueing could deadlock.
- */
+ * A reader that meets a holding writer counts itself in at once, and so is next. A writer that meets readers closes
+ * the lock to new ones. It can't keep it closed: lock_all takes its locks in no fixed order, so a holder may be
+ * waiting for the very reader that is kept out. So a closed lock has a patience, after which a reader opens it again.
+ * Those who hold it at that moment become its elders, and no writer closes it until they have all gone: behind one
+ * long holder, readers wait only once. From how long the elders stayed, the writer learns what patience to ask for. */
 #ifndef EXT_WINDOW_RWLOCK_H
 #define EXT_WINDOW_RWLOCK_H
 
@@ -14,29 +16,32 @@
 
 typedef _Atomic(uint64_t) ext_rwlock;
 
-#define EXT_READER ((uint64_t)1)
-#define EXT_WAITING_WRITER ((uint64_t)1 << 31)
-#define EXT_WRITER ((uint64_t)1 << 62)
+/* What a holder has added to the word, as the number of a bit. Readers are counted in two groups, which take turns
+ * at being the elders. */
+enum ext_hold { EXT_HOLD_SHARED = 0, EXT_HOLD_SHARED_TOO = 21, EXT_HOLD_EXCLUSIVE = 63 };
 
 /* Zeroed before the first step. */
 typedef struct {
-    bool counted, deferring;
-    uint32_t deadline; /* in microseconds */
+    bool begun;
+    uint32_t patience_ms; /* that a writer will ask for next; 0 until it knows */
+    uint64_t clock;       /* when a reader began to wait, or a writer last saw the lock closed */
 } ext_attempt;
 
-bool ext_rwlock_try(ext_rwlock *lock, bool exclusive, ext_attempt *attempt);
+/* `*hold` is EXT_HOLD_EXCLUSIVE or EXT_HOLD_SHARED at first, and in the end what must be released. */
+bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt);
 
 /* Succeeds only if nobody is in the way. */
-static inline bool ext_rwlock_try_now(ext_rwlock *lock, bool exclusive)
+static inline bool ext_rwlock_try_now(ext_rwlock *lock, enum ext_hold hold)
 {
-    uint64_t state = exclusive ? 0 : atomic_load_explicit(lock, memory_order_relaxed) % EXT_WAITING_WRITER;
-    return atomic_compare_exchange_strong_explicit(lock, &state, state + (exclusive ? EXT_WRITER : EXT_READER),
-                                                   memory_order_acquire, memory_order_relaxed);
+    const uint64_t readers = ((uint64_t)1 << EXT_HOLD_SHARED_TOO) - 1;
+    uint64_t state = hold == EXT_HOLD_EXCLUSIVE ? 0 : atomic_load_explicit(lock, memory_order_relaxed) & readers;
+    return atomic_compare_exchange_strong_explicit(lock, &state, state + ((uint64_t)1 << hold), memory_order_acquire,
+                                                   memory_order_relaxed);
 }
 
-static inline void ext_rwlock_release(ext_rwlock *lock, bool exclusive)
+static inline void ext_rwlock_release(ext_rwlock *lock, enum ext_hold hold)
 {
-    atomic_fetch_sub_explicit(lock, exclusive ? EXT_WRITER : EXT_READER, memory_order_seq_cst);
+    atomic_fetch_sub_explicit(lock, (uint64_t)1 << hold, memory_order_seq_cst);
 }
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/private.h"
 #include "base/report.h"
 #include "base/settings.h"
-#include "base/wait.h"
 #include "window/memory.h"
 
 #include <stdlib.h>
@@ -13,12 +12,10 @@ struct ext_windows {
     ext_map by_key;
 };
 
-ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints)
+ext_window *ext_window_new(size_t size, ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints)
 {
-    ext_window *window = memset(ext_alloc(sizeof *window), 0, offsetof(ext_window, rooms));
+    ext_window *window = memset(ext_alloc(size), 0, sizeof *window);
 
-    window->links = window->first_links;
-    window->link_mask = EXT_LENGTH(window->first_links) - 1;
     window->flavor = (uint8_t)flavor;
     window->hints = *hints;
     window->rank = handle->w_group->grp_my_rank;
@@ -27,9 +24,7 @@ ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, c
     window->family = family;
     window->id = (ext_id){family->hash, ++family->created};
     ext_attributes_install(handle, &window->attributes);
-    ext_window_next_epoch(window);
-    ext_list_init(&window->busy);
-    ext_list_init(&window->in_epoch);
+    ext_window_close_fast_paths(window);
     ext_memory_reclaim();
     return window;
 }
@@ -39,7 +34,11 @@ const char *ext_breakage_text(enum ext_breakage cause)
     static const char *const texts[EXT_BREAKAGES] = {
         [EXT_CREATION_FAILED] = "its creation failed on another rank",
         [EXT_KEYS_DIFFER] = "its ranks created it with different info keys",
-        [EXT_CALLS_DIFFER] = "its ranks made different collective calls: fence, MPI_MODE_NOPRECEDE, set_info or free"};
+        [EXT_CALLS_DIFFER] = "its ranks made different collective calls: fence, MPI_MODE_NOPRECEDE, set_info or free",
+        [EXT_CHANGED_ALONE] = "a rank made a collective change to it, such as MPI_Win_set_info, while another waits "
+                              "for that rank instead of making the change too",
+        [EXT_NEVER_REBOUND] = "an operation waits for its target to rebind it, while the target waits for the origin, "
+                              "as for a lock that the origin holds"};
     return texts[cause];
 }
 
@@ -93,13 +92,9 @@ static enum ext_domain choose_domain(ext_window *window)
 void ext_window_describe(ext_window *window)
 {
     window->atomics = ext_hints_allow_atomics(&window->hints);
-    const uint32_t calls = ext.guard.needed ? 0 : window->hints.of[EXT_HINT_CALLS];
-    window->quick_copies = calls >> EXT_CALL_PUT & calls >> EXT_CALL_GET & 1;
-    window->quick_sums = calls >> EXT_CALL_FETCH_AND_OP & window->hints.of[EXT_HINT_OPS] >> EXT_SUM & 1;
     window->own.domain = choose_domain(window);
     window->own.version++;
-    ext_window_next_epoch(window);
-    window->announced = false;
+    ext_window_close_fast_paths(window);
     ext_control_write(ext_window_control(window), &window->own);
 }
 

@@ -23,25 +23,17 @@ enum ext_access {
     EXT_IN_LOCK_ALL
 };
 
-typedef struct ext_link ext_link;
-
-typedef struct {
-    uint64_t words[22];
-} ext_link_room;
-
 typedef struct ext_window {
     /* The handle's table of attributes. It leads from the handle to here, and the core frees the window with it. */
     opal_hash_table_t attributes;
 
     /* What the fast paths read. */
-    ext_link **links; /* an open-addressed table by rank */
-    uint32_t link_mask, link_count;
-    uint64_t epoch; /* goes up whenever links must be checked anew before a fast path */
-    uint8_t access; /* enum ext_access */
+    _Atomic(uint64_t) generation; /* goes up whenever links must be checked anew before a fast path */
+    _Atomic(uint8_t) access;      /* enum ext_access */
     uint8_t flavor;
-    bool quick_copies, quick_sums; /* no thread needs the lock, and the hints allow put and get; fetch-and-add */
-    bool atomics;                  /* the hints allow hardware atomics */
-    uint8_t broken;                /* enum ext_breakage; see target/breakage.h */
+    bool observed;  /* it has the hooks of origin/event.h, and no fast paths */
+    bool atomics;   /* the hints allow hardware atomics */
+    uint8_t broken; /* enum ext_breakage; see target/breakage.h */
     ext_hints hints;
     int rank, ranks;
 
@@ -59,32 +51,19 @@ typedef struct ext_window {
     ext_view *common_view;
 
     /* Synchronisation. */
-    ext_list busy;         /* links with something to complete */
-    ext_list in_epoch;     /* links that are locked, or are targets of MPI_Win_start */
-    uint64_t fences;       /* finished here */
-    bool gated;            /* a target may not have finished the last fence, and must before it is accessed */
-    bool unchecked;        /* the open lock_all or start has MPI_MODE_NOCHECK */
-    bool exposed;          /* between post and wait */
-    bool loads_others : 1; /* MPI_Win_shared_query has given out another rank's memory */
-    bool ever_locked : 1;
-    bool signal_parity : 1; /* of the next barrier */
-    bool announced : 1;     /* a barrier has carried the present descriptor */
-    /* By the parity of their barrier, what signals have said: its call or 0, the or of the votes, the count of fences,
-     * and the rounds that have arrived. */
-    uint8_t signal_call[2], signal_votes[2];
-    uint32_t signal_fences[2], signals[2];
-    int missing_completes;
-    int fortran_index;               /* while a refused MPI_Win_free has hidden it from the core, else 0 */
-    struct ext_gathering *gathering; /* during a creation that communicates */
-    struct ext_window *locked_with;  /* the combined handle through which the open lock_all came */
+    uint64_t fences;                /* finished here */
+    bool gated;                     /* a target may not have finished the last fence, and must before it is accessed */
+    bool no_check;                  /* the open lock_all or start has MPI_MODE_NOCHECK */
+    bool exposed;                   /* between post and wait */
+    bool loads_others;              /* MPI_Win_shared_query has given out another rank's memory */
+    bool ever_locked;               /* noted by the summary */
+    int fortran_index;              /* while a refused MPI_Win_free has hidden it from the core, else 0 */
+    struct ext_window *locked_with; /* the combined handle through which the open lock_all came */
 
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
     struct ext_window **partners;
     int partner_count;
     int empty_locks; /* of a combined handle: open locks of ranks that are in none of its members */
-
-    ext_link *first_links[4];
-    ext_link_room rooms[3]; /* for this rank and two neighbours; last, since creation leaves it untouched */
 } ext_window;
 
 static inline ext_window *ext_window_of(const ompi_win_t *handle)
@@ -92,12 +71,16 @@ static inline ext_window *ext_window_of(const ompi_win_t *handle)
     return (ext_window *)handle->w_keyhash;
 }
 
-enum { EXT_EPOCH_STEP = 4 }; /* leaves room for enum ext_fast_path */
+enum { EXT_GENERATION_STEP = 4 }; /* leaves room for enum ext_fast_path */
 
-/* Closes all links' fast paths. */
-static inline void ext_window_next_epoch(ext_window *window)
+static inline void ext_window_close_fast_paths(ext_window *window)
 {
-    window->epoch += EXT_EPOCH_STEP;
+    atomic_store_explicit(&window->generation, window->generation + EXT_GENERATION_STEP, memory_order_release);
+}
+
+static inline void ext_window_set_access(ext_window *window, enum ext_access access)
+{
+    atomic_store_explicit(&window->access, (uint8_t)access, memory_order_release);
 }
 
 static inline ext_control *ext_window_control(const ext_window *window)
@@ -132,27 +115,20 @@ static inline ext_gate ext_window_gate(const ext_window *window)
     return (ext_gate){.fences = (uint32_t)window->fences - !window->gated, .version = (uint32_t)window->own.version};
 }
 
+static inline bool ext_window_has_reached(const ext_window *window, ext_gate gate)
+{
+    return ext_reached((uint32_t)window->fences, gate.fences) &&
+           ext_reached((uint32_t)window->own.version, gate.version);
+}
+
 static inline ext_record ext_window_record(const ext_window *window, enum ext_record_type type, int rank)
 {
     return (ext_record){.type = type, .rank = rank, .window = window->id};
 }
 
-#define EXT_ALL_PARTS ((ext_part){.size = SIZE_MAX})
-
-static inline void ext_window_publish(const ext_window *window, ext_part part)
-{
-    if (EXT_UNLIKELY(window->mirrors))
-        ext_mirror_publish(window->mirrors, part);
-}
-
-static inline void ext_window_refresh(const ext_window *window, ext_part part)
-{
-    if (EXT_UNLIKELY(window->mirrors))
-        ext_mirror_refresh(window->mirrors, part);
-}
-
-/* A window with the next id of its family and no memory, which nobody can find yet. */
-ext_window *ext_window_new(ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints);
+/* A window with the next id of its family and no memory, which nobody can find yet. It starts a block of `size` bytes,
+ * whose rest is for the layers above to fill. */
+ext_window *ext_window_new(size_t size, ompi_win_t *handle, ext_family *family, int flavor, const ext_hints *hints);
 
 /* The end of a sentence that starts "the window is unusable, because". */
 const char *ext_breakage_text(enum ext_breakage cause);

@@ -1,5 +1,5 @@
 /* The membership of combined handles. */
-#include "sync/set.h"
+#include "window/set.h"
 
 #include "base/report.h"
 
@@ -60,6 +60,7 @@ void ext_set_adopt(ext_window *combined, ext_window **members, int count)
     EXT_SET_FOREACH (member, combined) {
         member->partners = ext_realloc(member->partners, (size_t)(member->partner_count + 1) * sizeof(ext_window *));
         member->partners[member->partner_count++] = combined;
+        combined->observed |= member->observed;
     }
 }
 

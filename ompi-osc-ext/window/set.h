@@ -1,8 +1,8 @@
 /* Synchronisation works on a set of windows: the members of a combined handle, or a plain window as the set of one. */
-#ifndef EXT_SYNC_SET_H
-#define EXT_SYNC_SET_H
+#ifndef EXT_WINDOW_SET_H
+#define EXT_WINDOW_SET_H
 
-#include "origin/link.h"
+#include "window/window.h"
 
 /* NULL past the last. */
 static inline ext_window *ext_set_member(ext_window *set, int index)

@@ -1,0 +1,177 @@
+/* Stepping and awaiting completions. */
+#include "origin/completion.h"
+
+#include "base/wait.h"
+#include "origin/stages.h"
+#include "origin/work.h"
+
+#include <stdlib.h>
+
+enum { PULSE_NS = 20 * 1000 * 1000 }; /* between the hooks of a wait that lasts */
+
+void ext_completion_add(ext_completion *completion, ext_link *link)
+{
+    if (EXT_UNLIKELY(completion->count == completion->capacity)) {
+        const bool inside = completion->links == completion->first_links;
+        completion->capacity *= 4;
+        completion->links = ext_realloc(inside ? NULL : completion->links, completion->capacity * sizeof(ext_link *));
+        if (inside)
+            memcpy(completion->links, completion->first_links, sizeof completion->first_links);
+    }
+    completion->links[completion->count++] = link;
+}
+
+void ext_completion_add_busy(ext_completion *completion, ext_window *window)
+{
+    EXT_LIST_FOREACH (node, &ext_origin_of(window)->busy)
+        ext_completion_add(completion, EXT_CONTAINER(node, ext_work, busy)->link);
+}
+
+void ext_completion_add_in_epoch(ext_completion *completion, ext_window *window)
+{
+    EXT_LIST_FOREACH (node, &ext_origin_of(window)->in_epoch)
+        ext_completion_add(completion, EXT_CONTAINER(node, ext_link, in_epoch));
+}
+
+static void add_if_loaded(ext_link *link, void *completion)
+{
+    if (link->loaded)
+        ext_completion_add(completion, link);
+}
+
+void ext_completion_add_loadable(ext_completion *completion, ext_window *window)
+{
+    if (window->common) {
+        for (int rank = 0; rank < window->ranks; rank++)
+            ext_completion_add(completion, ext_link_to(window, rank));
+        return;
+    }
+    ext_completion_add(completion, ext_link_to(window, window->rank));
+    if (window->loads_others)
+        ext_links_visit(window, add_if_loaded, completion);
+}
+
+bool ext_completion_take_ready(ext_completion *completion, bool (*is_ready)(ext_completion *completion, ext_link *link),
+                               void (*take)(ext_link *const *links, size_t count))
+{
+    ext_link **links = completion->links + completion->at;
+    const size_t count = completion->count - completion->at;
+    size_t ready = 0;
+
+    for (size_t i = 0; i < count; i++)
+        links[i]->peer->unready |= !is_ready(completion, links[i]);
+    for (size_t i = 0; i < count; i++) {
+        ext_link *link = links[i];
+        if (!link->peer->unready) {
+            links[i] = links[ready];
+            links[ready++] = link;
+        }
+    }
+    for (size_t i = ready; i < count; i++)
+        links[i]->peer->unready = false;
+    if (ready)
+        take(links, ready);
+    completion->at = ready == count ? 0 : completion->at + ready;
+    return ready == count;
+}
+
+static bool report_entering(ext_completion *completion)
+{
+    ext_report_sync(&completion->sync, EXT_ENTERING);
+    return true;
+}
+
+void ext_completion_enter_closing(ext_completion *completion)
+{
+    static const ext_stage results_first[] = {EXT_STAGES_TO_FREE_BUFFERS, {.once = report_entering}, EXT_END_OF_STAGES};
+
+    if (!ext_sync_observed(&completion->sync))
+        return;
+    completion->sequel = completion->stage;
+    completion->stage = results_first;
+}
+
+EXT_INLINE bool take_for_each(ext_completion *completion, const ext_stage *stage)
+{
+    for (; completion->at < completion->count; completion->at++, completion->phase = 0)
+        if (!stage->each(completion, completion->links[completion->at]))
+            return false;
+    completion->at = 0;
+    return true;
+}
+
+bool ext_completion_step(ext_completion *completion)
+{
+    for (const ext_stage *stage = completion->stage;; stage++) {
+        if (stage->each) {
+            if (!completion->count || take_for_each(completion, stage))
+                continue;
+        } else if (stage->once) {
+            if (stage->once(completion)) {
+                completion->phase = 0;
+                continue;
+            }
+        } else if (EXT_UNLIKELY(completion->sequel)) {
+            completion->stage = completion->sequel;
+            completion->sequel = NULL;
+            return ext_completion_step(completion);
+        }
+        completion->stage = stage;
+        return !stage->each && !stage->once;
+    }
+}
+
+int ext_completion_end(ext_completion *completion)
+{
+    if (completion->links != completion->first_links)
+        free(completion->links);
+    return completion->error;
+}
+
+static void wait_for(ext_completion *completion)
+{
+    bool reported = ext_sync_observed(&completion->sync);
+    uint64_t next_pulse = PULSE_NS;
+    ext_waiter waiter = {0};
+
+    if (reported)
+        ext_report_wait(completion, EXT_ENTERING, 0);
+    for (ext_wait_turn(&waiter); !ext_completion_step(completion); ext_wait_turn(&waiter)) {
+        if (EXT_LIKELY(waiter.waited < next_pulse))
+            continue;
+        ext_report_wait(completion, EXT_WAITING, waiter.waited);
+        next_pulse = waiter.waited + PULSE_NS;
+        reported = true;
+    }
+    if (EXT_UNLIKELY(reported))
+        ext_report_wait(completion, EXT_LEAVING, waiter.waited);
+}
+
+int ext_await(ext_completion *completion)
+{
+    if (!ext_completion_step(completion))
+        wait_for(completion);
+    return ext_completion_end(completion);
+}
+
+int ext_await_link(enum ext_sync_name name, ext_link *link, bool (*each)(ext_completion *completion, ext_link *link))
+{
+    const ext_stage stages[] = {{.each = each}, EXT_END_OF_STAGES};
+    ext_completion completion;
+
+    ext_completion_start(&completion, (ext_sync){.name = name, .set = link->window, .rank = link->rank}, stages);
+    ext_completion_add(&completion, link);
+    return ext_await(&completion);
+}
+
+ext_obstacle ext_completion_obstacle(const ext_completion *completion)
+{
+    const ext_obstacle found = completion->obstacle;
+    if (found.what != EXT_AWAITS_OPERATIONS && found.what != EXT_AWAITS_LOCK)
+        return found;
+    ext_link *link = ext_link_find(found.window, found.rank);
+    const ext_link *locked = ext_lock_awaited_by(link);
+    if (locked)
+        return (ext_obstacle){EXT_AWAITS_LOCK, locked->rank, locked->window};
+    return ext_link_lacks_post(link) ? (ext_obstacle){EXT_AWAITS_POST, found.rank, found.window} : found;
+}
