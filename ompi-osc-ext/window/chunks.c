@@ -92,9 +92,16 @@ static bool is_full(const ext_chunk *slab)
 void ext_slab_open(ext_chunks *chunks, ext_chunk *chunk, size_t block_size)
 {
     chunk->block_size = (uint32_t)block_size;
+    chunk->closed = false;
     chunk->carved = 0;
     chunk->recycled = NULL;
     ext_list_add(slabs_of(chunks, block_size), &chunk->node);
+}
+
+void ext_slab_close(ext_chunk *slab)
+{
+    slab->closed = true;
+    ext_list_remove(&slab->node);
 }
 
 void *ext_slabs_take(ext_chunks *chunks, size_t block_size)
@@ -128,7 +135,8 @@ bool ext_chunk_give(ext_chunks *chunks, ext_chunk *chunk, void *block)
     }
     *(void **)block = chunk->recycled;
     chunk->recycled = block;
-    ext_list_add(slabs_of(chunks, chunk->block_size), &chunk->node);
+    if (!chunk->closed)
+        ext_list_add(slabs_of(chunks, chunk->block_size), &chunk->node);
     return false;
 }
 

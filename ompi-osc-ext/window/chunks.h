@@ -15,6 +15,7 @@ typedef struct {
     ext_list node;       /* among the slabs with room, or the spares */
     uint32_t block_size; /* 0 unless it is a slab */
     uint32_t blocks_out;
+    bool closed;    /* a slab that gives out no more blocks */
     size_t carved;  /* bytes of a slab that have been given out at some time */
     void *recycled; /* each free block among those starts with a pointer to the next */
     size_t held;    /* bytes of a spare that may have pages */
@@ -41,6 +42,7 @@ ext_chunk *ext_chunk_holding(ext_chunks *chunks, const void *address, size_t siz
 size_t ext_small_size(size_t size);
 /* Makes a slab of an empty chunk. */
 void ext_slab_open(ext_chunks *chunks, ext_chunk *chunk, size_t block_size);
+void ext_slab_close(ext_chunk *slab);
 /* NULL if no slab has room. */
 void *ext_slabs_take(ext_chunks *chunks, size_t block_size);
 /* Takes back a block of any size, and returns whether its chunk is now empty. */

@@ -1,5 +1,8 @@
 /* Chunks are whole pages inside blocks from malloc, so that no one else's data moves with them. A slab moves as a
- * whole. A large block has 64 parts, of which those move that a window touches. */
+ * whole. A large block has 64 parts, of which those move that a window touches.
+ *
+ * An empty slab can always move safely. So once a slab has had to stay private under a window, new ones move at once.
+ */
 #include "window/heap.h"
 
 #include "base/compat.h"
@@ -43,6 +46,7 @@ struct ext_heap {
     ext_list moved; /* changed under ext.fork_mutex, like its chunks' parts: any thread may fork */
     unsigned runs;  /* of moved parts */
     ext_map pooled; /* the addresses of blocks from the pool */
+    bool slabs_move_first;
     bool closing;
 };
 
@@ -159,7 +163,7 @@ static bool may_have_threads(void)
     return level != MPI_THREAD_SINGLE || opal_using_threads();
 }
 
-static const char *move(chunk *owner, uint64_t parts, ext_writers writers)
+static const char *move_locked(chunk *owner, uint64_t parts, ext_writers writers)
 {
     struct ext_heap *heap = ext.heap;
 
@@ -180,9 +184,20 @@ static const char *move(chunk *owner, uint64_t parts, ext_writers writers)
     return NULL;
 }
 
-uint64_t ext_heap_expose(const void *address, size_t size, bool may_move)
+/* Returns NULL, or the reason why some of the parts stay private. */
+static const char *move(chunk *owner, uint64_t parts, ext_writers writers)
 {
     static pthread_once_t forks_watched = PTHREAD_ONCE_INIT;
+
+    pthread_once(&forks_watched, watch_forks);
+    pthread_mutex_lock(&ext.fork_mutex);
+    const char *obstacle = move_locked(owner, parts, writers);
+    pthread_mutex_unlock(&ext.fork_mutex);
+    return obstacle;
+}
+
+uint64_t ext_heap_expose(const void *address, size_t size, bool may_move)
+{
     chunk *owner = ext.heap ? (chunk *)ext_chunk_holding(&ext.heap->chunks, address, size) : NULL;
 
     if (!owner)
@@ -193,16 +208,17 @@ uint64_t ext_heap_expose(const void *address, size_t size, bool may_move)
     if (missing && may_move && !owner->stays) {
         const bool alone =
             slab ? owner->base.blocks_out == 1 && ext_small_size(size) == owner->base.block_size : size >= owner->asked;
-        pthread_once(&forks_watched, watch_forks);
-        pthread_mutex_lock(&ext.fork_mutex);
         const char *obstacle = move(owner, missing, (ext_writers){may_have_threads(), !alone});
-        pthread_mutex_unlock(&ext.fork_mutex);
         if (obstacle)
             ext_verbose(1, "a window's memory from MPI_Alloc_mem stays private, because %s", obstacle);
     }
     if (!(missing & ~owner->parts))
         return owner->reference + offset;
     owner->stays = true;
+    if (slab && may_move) {
+        ext.heap->slabs_move_first = true;
+        ext_slab_close(&owner->base);
+    }
     return 0;
 }
 
@@ -265,6 +281,9 @@ static void *take_small(size_t size)
     chunk *slab = take_chunk((wanted + size - 1) / size * size, 1);
     if (!slab)
         return NULL;
+    const uint64_t unmoved = heap->slabs_move_first ? parts_under(slab, 0, slab->base.size) & ~slab->parts : 0;
+    if (unmoved)
+        slab->stays = move(slab, unmoved, (ext_writers){0}) != NULL;
     heap->slab_bytes += slab->base.size;
     ext_slab_open(&heap->chunks, &slab->base, size);
     return ext_slabs_take(&heap->chunks, size);

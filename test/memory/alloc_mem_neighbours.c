@@ -1,6 +1,6 @@
 /* While a window is made over a part of a block of MPI_Alloc_mem, another thread stores to the bytes beside it, itself
  * and through the kernel. No store is lost and no call fails. Where the kernel refuses the means to hold that thread
- * up, the block stays private, and the window works all the same.
+ * up, the block stays private, and the window works all the same; later small blocks are then shared from the start.
  * test: rows=two */
 #include "faults/faults.h"
 #include "memory.h"
@@ -62,19 +62,24 @@ static void *run(int count, bool moves)
 
 int main(int argc, char **argv)
 {
-    void *blocks[ROUNDS];
+    void *blocks[2 * ROUNDS];
+    bool one_stayed = false;
 
     start_threaded(&argc, &argv);
     for (int refused = 0; refused < 2; refused++) {
         if (refused)
             refuse(SYS_userfaultfd);
         const int probe = (int)syscall(SYS_userfaultfd, 0);
-        for (int i = 0; i < ROUNDS; i++)
-            blocks[i] = run(i % 2 ? 100000 + 50000 * refused : 3000 + 6000 * refused, probe >= 0);
+        for (int i = 0; i < ROUNDS; i++) {
+            const bool small = i % 2 == 0;
+            blocks[refused * ROUNDS + i] =
+                run(small ? 3000 + 6000 * refused : 100000, probe >= 0 || (small && one_stayed));
+            one_stayed |= probe < 0;
+        }
         if (probe >= 0)
             close(probe);
     }
-    for (int i = 0; i < ROUNDS; i++)
+    for (int i = 0; i < LENGTH(blocks); i++)
         MPI_Free_mem(blocks[i]);
     return finish();
 }
