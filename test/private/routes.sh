@@ -3,7 +3,7 @@
 set -euo pipefail
 read -ra mpirun <<< "${MPIRUN:?}"
 program=$1
-reaches=("a window's table of attributes" "the attributes at a rebind" "a refused free" "info objects")
+reaches=("a window's table of attributes" "the attributes at a rebind" "a refused free" "info objects" MPI_Alloc_mem)
 
 # launch ALLOWED PLAIN-REACH [STRUCTURE]: the reach that is expected to be plain may be a pattern.
 launch() {
@@ -21,6 +21,7 @@ launch() {
 launch 1 nothing
 launch 0 '.*'
 launch 1 'info objects' opal_info_t
+launch 1 MPI_Alloc_mem mca_base_component_list_item_t
 
 if output=$("${mpirun[@]}" "$program" ompi_win_t 2>&1) ||
     ! grep -q 'osc ext: built for an Open MPI whose ompi_win_t has another size, so it declines' <<< "$output"; then
