@@ -55,6 +55,7 @@ mca_osc_ext_la_SOURCES = \
     origin/check.c \
     origin/completion.c \
     origin/debt.c \
+    origin/derived.c \
     origin/direct.c \
     origin/entry.c \
     origin/event.c \

@@ -3,7 +3,6 @@
  * not the optimised one, whose blocks may end inside an element. */
 #include "data/datatype.h"
 
-#include "base/compat.h"
 #include "base/report.h"
 #include "base/util.h"
 #include "data/cursor.h"

@@ -7,7 +7,7 @@
 #include "origin/check.h"
 #include "origin/completion.h"
 #include "origin/debt.h"
-#include "origin/op.h"
+#include "origin/paths.h"
 #include "origin/route.h"
 
 enum {
@@ -48,13 +48,6 @@ static int check_arguments(const ext_window *window, const ext_call *call, ext_i
     return MPI_SUCCESS;
 }
 
-static bool is_contiguous(const ext_buffer *buffer)
-{
-    const opal_datatype_t *type = &buffer->type->super;
-    return type->flags & OPAL_DATATYPE_FLAG_CONTIGUOUS && type->true_ub - type->true_lb == (ptrdiff_t)type->size &&
-           (buffer->count == 1 || type->ub - type->lb == (ptrdiff_t)type->size);
-}
-
 static ext_layout *hold_layout(ompi_datatype_t *type)
 {
     ext_layout *layout = ext_layout_of(type);
@@ -64,7 +57,7 @@ static ext_layout *hold_layout(ompi_datatype_t *type)
 
 static ext_span span_of(const ext_buffer *buffer)
 {
-    if (is_contiguous(buffer))
+    if (ext_datatype_is_block(buffer->type, buffer->count))
         return (ext_span){(uintptr_t)buffer->address + (uintptr_t)buffer->type->super.true_lb, NULL};
     return (ext_span){(uintptr_t)buffer->address, hold_layout(buffer->type)};
 }
@@ -87,7 +80,7 @@ static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
     }
     if (ext_has_result(op->action))
         op->result = span_of(&call->result);
-    if (!is_contiguous(&call->target) || call->target.type->super.true_lb)
+    if (!ext_datatype_is_block(call->target.type, call->target.count) || call->target.type->super.true_lb)
         op->layout = hold_layout(call->target.type);
 }
 
@@ -211,7 +204,8 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
 int ext_call_start(ext_window *window, const ext_call *call)
 {
     ext_intent intent;
-    int error = check_epoch(window, call, ext_link_find(window, call->rank));
+    const ext_link *link = ext_link_find(window, call->rank);
+    int error = check_epoch(window, call, link);
 
     error = error ? error : check_arguments(window, call, &intent);
     if (error)
@@ -219,7 +213,9 @@ int ext_call_start(ext_window *window, const ext_call *call)
     const bool opens_epoch = window->access == EXT_AFTER_FENCE;
     if (opens_epoch)
         ext_window_set_access(window, EXT_IN_FENCE);
-    if (intent.bytes || call->counter != EXT_NO_COUNTER)
+    const bool done = intent.bytes && link && ext_link_is_open(link, window, EXT_FAST_MAPPED) &&
+                      ext_perform_derived(link, call, intent.action, intent.bytes);
+    if (!done && (intent.bytes || call->counter != EXT_NO_COUNTER))
         error = start_operation(window, call, &intent);
     else if (call->request)
         *call->request = &ompi_request_empty;

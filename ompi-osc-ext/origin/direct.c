@@ -41,6 +41,14 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
     ext_cursor_seek(&target, (ext_span){address, op->layout}, 0);
     ext_cursor_seek(&operand, op->operand, 0);
     ext_cursor_seek(&result, op->result, 0);
+    if (bounces &&
+        ext_applies_between(action, action.kind == EXT_GET ? op->result.layout : op->operand.layout, exclusion)) {
+        for (uint64_t done = 0, bytes; done < op->bytes; done += bytes) {
+            bytes = ext_portion(action, op->bytes - done, LOCKED);
+            ext_apply_between(action, &target, action.kind == EXT_GET ? &result : &operand, bytes, exclusion);
+        }
+        return;
+    }
     for (uint64_t done = 0; done < op->bytes;) {
         _Alignas(EXT_CACHE_LINE) char packed_operand[BOUNCE], packed_result[BOUNCE];
         const size_t bytes = ext_portion(action, op->bytes - done, limit);

@@ -2,7 +2,13 @@
 #ifndef EXT_ORIGIN_PATHS_H
 #define EXT_ORIGIN_PATHS_H
 
+#include "origin/call.h"
 #include "origin/op.h"
+
+/* ---- Without an operation (derived.c) ---- */
+
+/* For a checked call with `bytes` > 0, on a link whose fast path to mapped memory is open. False if it declines. */
+bool ext_perform_derived(const ext_link *link, const ext_call *call, ext_action action, uint64_t bytes);
 
 /* ---- On this host (direct.c); `address` is that of the displacement ---- */
 
