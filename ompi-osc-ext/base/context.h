@@ -22,6 +22,7 @@ typedef struct {
         struct ext_thread *last;    /* the last to take the mutex, `streak` times in a row */
         unsigned streak;
         bool may_be_owned;
+        atomic_bool prepared;
         pthread_mutex_t mutex;
     } guard;
     struct ext_threads *threads; /* base/thread.c; not under the guard */

@@ -28,15 +28,15 @@ void ext_guard_prepare(void)
 {
     if (ext.guard.may_be_owned)
         membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    ext.guard.prepared = true;
 }
 
 /* After the barrier, the owner either sees that it is deposed or is seen to be inside. */
 static void depose(void)
 {
+    if (!ext.guard.prepared)
+        ext_guard_prepare();
     ext.guard.deposed = atomic_exchange(&ext.guard.owner, NULL);
-    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) == 0)
-        return;
-    ext_guard_prepare();
     if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) != 0)
         ext_fatal("the system call membarrier is offered, but fails: %s", strerror(errno));
 }

@@ -99,6 +99,12 @@ ext_link *ext_lock_awaited_by(ext_link *link)
     return first;
 }
 
+bool ext_lock_is_held_at_target(const ext_link *link)
+{
+    return link->lock == EXT_LOCK_HELD || (link->lock == EXT_UNLOCKED && link->work->lock.releasing &&
+                                           !link->work->lock.unanswered && ext_link_has(link, EXT_OUT_RECORDS));
+}
+
 void ext_lock_note_ungranted(ext_link *link)
 {
     if (!ext_lock_is_ungranted(link) || ext_listed(&link->work->lock.ungranted))
@@ -263,6 +269,8 @@ void ext_lock_release(ext_link *link)
         const ext_record head = record_for(link, EXT_UNLOCK);
         ext_channel_append(link->peer, &head, NULL);
         link->unlock_sent = true;
+        if (link->busy)
+            ext_link_work(link)->lock.releasing = true;
     }
     move(link, RELEASE);
     ext_link_close(link);

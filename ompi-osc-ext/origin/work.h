@@ -35,6 +35,7 @@ typedef struct ext_work {
         uint64_t thread;    /* that made the call */
         uint64_t after_key; /* with `after_rank`, the link whose lock comes before this one's, or 0 */
         int after_rank;
+        bool releasing;      /* an UNLOCK has gone out behind records that are still under way */
         bool unanswered;     /* a LOCK has gone out, and */
         uint32_t granted_by; /* this answer will show that it was granted */
     } lock;

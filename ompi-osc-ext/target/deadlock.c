@@ -117,7 +117,7 @@ static bool withholds_lock(const ext_window *window, const probe *got)
     if (!link || !(got->head.flags & EXT_WANTS_EXCLUSIVE || link->hold == EXT_HOLD_EXCLUSIVE))
         return false;
     ext_lock_seek_grant(link); /* the next search will know */
-    return link->lock == EXT_LOCK_HELD;
+    return ext_lock_is_held_at_target(link);
 }
 
 static bool withholds_complete(const ext_window *window, const probe *got)
