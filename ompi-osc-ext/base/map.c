@@ -20,15 +20,24 @@ void ext_map_move(ext_map *map, ext_slot *slots, size_t capacity)
         ext_map_store(map, slot->key, slot->value);
 }
 
+static void resize(ext_map *map, size_t capacity)
+{
+    ext_slot *old = map->slots;
+    ext_map_move(map, ext_zalloc(capacity * sizeof(ext_slot)), capacity);
+    free(old);
+}
+
 void ext_map_set(ext_map *map, uint64_t key, uint64_t value)
 {
-    if (ext_map_full(map)) {
-        ext_slot *old = map->slots;
-        const size_t capacity = map->capacity ? 2 * map->capacity : 8;
-        ext_map_move(map, ext_zalloc(capacity * sizeof(ext_slot)), capacity);
-        free(old);
-    }
+    if (ext_map_full(map))
+        resize(map, map->capacity ? 2 * map->capacity : 8);
     ext_map_store(map, key, value);
+}
+
+void ext_map_trim(ext_map *map)
+{
+    if (map->capacity > 1024 && map->used < map->capacity / 16)
+        resize(map, map->capacity / 4);
 }
 
 void ext_map_erase(ext_map *map, uint64_t key)

@@ -48,6 +48,8 @@ static inline void *ext_map_pointer(const ext_map *map, uint64_t key)
 /* For maps on the heap. */
 void ext_map_set(ext_map *map, uint64_t key, uint64_t value);
 void ext_map_clear(ext_map *map);
+/* Gives back slots if nearly all are empty. */
+void ext_map_trim(ext_map *map);
 
 /* For maps whose owner provides the slots: before a store, move a full map to more zeroed slots. */
 static inline bool ext_map_full(const ext_map *map)

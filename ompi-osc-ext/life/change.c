@@ -42,6 +42,8 @@ static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int
 static void forget_query(ext_link *link, void *unused)
 {
     (void)unused;
+    if (link->loaded)
+        ext_window_return(link->base, link->descriptor.size);
     link->loaded = false;
 }
 

@@ -128,6 +128,7 @@ static int share_one_block(ext_window *window, ext_creation *creation)
         if (!window->broken)
             window->common = ext_segment_map_aligned(owner->peer->segment, block[0], block[1],
                                                      ext_window_alignment(window), &window->common_view);
+        window->memory.size = block[1];
     }
     if (window->broken)
         return MPI_ERR_WIN;

@@ -5,6 +5,7 @@
 #include "origin/debt.h"
 #include "origin/event.h"
 #include "origin/op.h"
+#include "window/memory.h"
 
 #include <stdlib.h>
 
@@ -95,6 +96,8 @@ static void destroy_link(ext_link *link, void *argument)
 
     link->peer->links--;
     ext_link_end_work(link);
+    if (link->loaded && !link->window->common)
+        ext_window_return(link->base, link->descriptor.size);
     ext_view_release(&link->memory_view);
     ext_view_release(&link->counters_view);
     ext_ucx_forget(link->key);
@@ -179,12 +182,14 @@ static void map_part(ext_link *link)
     const ext_window *window = link->window;
     const ext_descriptor *part = &link->descriptor;
     ext_segment *segment = link->peer->segment;
+    const bool must_map = window->flavor == MPI_WIN_FLAVOR_SHARED || part->domain != EXT_DOMAIN_LOCK || link->loaded;
 
     link->base = NULL;
     if (window->common)
         link->base = window->common + part->memory;
     else if (part->memory && part->size)
-        link->base = ext_segment_map(segment, part->memory, part->size, &link->memory_view);
+        link->base = (must_map ? ext_segment_map : ext_segment_map_if_room)(segment, part->memory, part->size,
+                                                                            &link->memory_view);
     if (part->counter_count)
         link->counters =
             ext_segment_map(segment, part->counters, part->counter_count * sizeof(ext_counter), &link->counters_view);

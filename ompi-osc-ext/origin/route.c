@@ -81,7 +81,7 @@ static enum ext_fault check_attached(ext_op *op)
     link->descriptor.address = holder.start;
     link->descriptor.size = holder.end - holder.start;
     link->base = !own && holder.reference
-                     ? ext_segment_map(segment, holder.reference, link->descriptor.size, &link->memory_view)
+                     ? ext_segment_map_if_room(segment, holder.reference, link->descriptor.size, &link->memory_view)
                      : NULL;
     return held ? EXT_NO_FAULT : EXT_FAULT_RANGE;
 }

@@ -83,7 +83,7 @@ static void move_to(ext_block storage, size_t capacity)
     header->directory.slots = ext_pool_reference(storage.address, storage.size);
     header->directory.capacity = capacity;
     unlock_own();
-    ext_pool_give(&ext.directory->storage);
+    ext_pool_discard(&ext.directory->storage);
     ext.directory->storage = storage;
 }
 

@@ -22,6 +22,7 @@ enum {
     BOOKKEEPING = 256, /* bytes of a retired window, beside its blocks */
     TRIES = 3,         /* more than a creation can add, so that reclaiming keeps up with the slowest neighbour */
     POLL_TRIES = 64,
+    SENT_IN_PLACE = 1024,  /* bytes; a transport copies less than this, and registers nothing */
     POLL_NS = 200000,      /* a look in a directory takes a lock that its owner needs */
     LOOKUP_NS = 1000000000 /* a neighbour that is not found in this time has probably made no window yet */
 };
@@ -208,6 +209,12 @@ void ext_window_borrow(const ext_window *window, const ext_peer *owner)
         ext_directory_borrow(owner->segment, window->id);
 }
 
+void ext_window_return(void *base, size_t size)
+{
+    if (base && size >= SENT_IN_PLACE)
+        ext_pages_unregister(base, size);
+}
+
 static void retire(const remains *left)
 {
     remains *kept = memcpy(ext_alloc(sizeof *left), left, sizeof *left);
@@ -234,6 +241,10 @@ void ext_window_release_memory(ext_window *window, bool peers_done)
                     .memory = window->memory,
                     .counters = window->counters};
 
+    if (!left.memory.address) { /* a size without a block is that of rank 0's, in a contiguous shared window */
+        ext_window_return(window->common, left.memory.size);
+        left.memory.size = 0;
+    }
     left.family->freed_locally |=
         !peers_done || window->hints.of[EXT_HINT_NO_LOCKS] || window->flavor == EXT_FLAVOR_COMBINED;
     left.owed = window->flavor == MPI_WIN_FLAVOR_SHARED || !left.intact; /* the others may not know that it broke */

@@ -24,6 +24,9 @@ uint64_t ext_window_expose(const ext_window *window, const void *base, size_t si
  * has freed the window. */
 void ext_window_borrow(const ext_window *window, const ext_peer *owner);
 
+/* When the application is done with such a pointer. Accepts NULL. */
+void ext_window_return(void *base, size_t size);
+
 /* If `peers_done` is false, memory that they may still load from is kept until they are. The window's family may be
  * gone afterwards. */
 void ext_window_release_memory(ext_window *window, bool peers_done);

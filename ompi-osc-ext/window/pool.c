@@ -198,6 +198,14 @@ void ext_pool_give(ext_block *block)
     *block = (ext_block){0};
 }
 
+void ext_pool_discard(ext_block *block)
+{
+    ext_chunk *owner = block->address ? ext_chunk_holding(&ext.pool->of_segment, block->address, 1) : NULL;
+    if (owner && ext_chunk_give(&ext.pool->of_segment, owner, block->address))
+        ext_chunks_remove(&ext.pool->of_segment, owner);
+    *block = (ext_block){0};
+}
+
 void ext_pool_bequeath(const void *address)
 {
     chunk_holding(address, 1)->bequeathed = true;

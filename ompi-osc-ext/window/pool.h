@@ -28,6 +28,8 @@ int ext_pool_take(enum ext_source source, size_t size, size_t alignment, bool ze
 int ext_pool_take_for(const char *purpose, size_t size, ext_block *block);
 /* Accepts no block, and does not need the size. */
 void ext_pool_give(ext_block *block);
+/* The same for a block of a size that won't be needed again, and so makes no spare. */
+void ext_pool_discard(ext_block *block);
 /* Leaves a block of the segment to the application beyond the end of MPI. */
 void ext_pool_bequeath(const void *address);
 

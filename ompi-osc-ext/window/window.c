@@ -112,6 +112,7 @@ bool ext_window_was_created(ext_id id)
 void ext_window_destroy(ext_window *window, bool peers_done)
 {
     ext_map_erase(&ext.windows->by_key, ext_id_key(window->id));
+    ext_map_trim(&ext.windows->by_key);
     ext_window_release_memory(window, peers_done);
     ext_regions_destroy(window->regions);
     ext_ucx_deregister(window->registration);

@@ -1,5 +1,5 @@
 /* Under a cap on address space or file size a window that is too large fails, and smaller ones work. A rank that has
- * no room to map a peer's window ends the job and says so.
+ * no room to map a peer's window reaches it in another way; if the window is a shared one, it ends the job and says so.
  * test: rows=two */
 #include "faults.h"
 
@@ -20,10 +20,10 @@ int main(int argc, char **argv)
 
     start(&argc, &argv);
     record_comm_errors(MPI_COMM_WORLD);
-    if (is_case(argv, "peer")) {
+    if (is_case(argv, "peer") || is_case(argv, "shared-peer")) {
         if (rank == 1)
             set_limit(RLIMIT_AS, address_space() + ROOM);
-        struct window w = make_window(ALLOCATED, rank == 0 ? TOO_LARGE : WORDS(1), "");
+        struct window w = make_window(is_case(argv, "peer") ? ALLOCATED : SHARED, rank == 0 ? TOO_LARGE : WORDS(1), "");
         check_usable(&w);
         drop_window(&w);
         return finish();
