@@ -5,7 +5,7 @@
 #define EXT_BASE_THREAD_H
 
 #include "base/context.h"
-#include "base/util.h"
+#include "base/thread_pointer.h"
 
 enum { EXT_THREAD_BUCKETS = 64 };
 
@@ -25,17 +25,6 @@ struct ext_threads {
 
 /* The table lasts as long as the process: Open MPI calls back about attributes after the component has ended. */
 void ext_threads_open(void);
-
-EXT_INLINE uintptr_t ext_thread_pointer(void)
-{
-#ifdef __x86_64__
-    uintptr_t pointer;
-    __asm__("mov %%fs:0, %0" : "=r"(pointer));
-    return pointer;
-#else
-    return (uintptr_t)__builtin_thread_pointer();
-#endif
-}
 
 EXT_INLINE _Atomic(ext_thread *) *ext_thread_bucket(uintptr_t pointer)
 {

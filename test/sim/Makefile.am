@@ -1,7 +1,7 @@
 # Builds the simulator, with `make programs`: the component's sources again, with assertions, but for those that fake/
 # stands in for. Sources are found by wildcard.
 component = $(top_srcdir)/ompi-osc-ext
-AM_CPPFLAGS = -D_GNU_SOURCE -DEXT_ASSERTIONS -I$(srcdir) -I$(srcdir)/.. -I$(component) -I$(component)/mpix \
+AM_CPPFLAGS = -D_GNU_SOURCE -DEXT_ASSERTIONS -I$(srcdir) -I$(srcdir)/fake -I$(srcdir)/.. -I$(component) -I$(component)/mpix \
     $(OMPI_CPPFLAGS) $(PMIX_CFLAGS)
 AM_CFLAGS = $(WARN_CFLAGS) -pthread
 
@@ -45,4 +45,4 @@ faulty: $(objects)
 mostlyclean-local:
 	rm -rf objects sim
 
-EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,*.[ch] *.sh fake/*.[ch])))
+EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,*.[ch] *.sh fake/*.[ch] fake/*/*.h)))

@@ -19,17 +19,19 @@ static const char *name_of(unsigned type)
         [EXT_LOCK] = "LOCK",         [EXT_UNLOCK] = "UNLOCK", [EXT_ACCESS] = "ACCESS",     [EXT_ASK] = "ASK",
         [EXT_COMPLETE] = "COMPLETE", [EXT_ANSWER] = "ANSWER", [EXT_RESULT] = "RESULT",     [EXT_FAULT] = "FAULT",
         [EXT_POST] = "POST",         [EXT_SIGNAL] = "SIGNAL", [EXT_ANNOUNCE] = "ANNOUNCE", [EXT_BROKEN] = "BROKEN",
-        [EXT_LAYOUT] = "LAYOUT"};
+        [EXT_LAYOUT] = "LAYOUT",     [EXT_PROBE] = "PROBE"};
     return names[type];
 }
 
 /* MPI lets a lock, and an operation that does not notify, wait for the next synchronisation. Only the sender itself
- * waits for what an ASK brings. */
+ * waits for what an ASK or a PROBE brings. */
 static bool is_owed(const ext_record *head, const void *body)
 {
+    if (job.setup.errors_expected) /* the window breaks, which ends all waits for its other records */
+        return head->type == EXT_BROKEN;
     if (head->type == EXT_ACCESS)
         return body && ((const ext_access_body *)body)->counter >= 0;
-    return head->type != EXT_LOCK && head->type != EXT_ASK;
+    return head->type != EXT_LOCK && head->type != EXT_ASK && head->type != EXT_PROBE;
 }
 
 static bool has_left(const struct debt *debt)

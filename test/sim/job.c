@@ -2,10 +2,12 @@
 #include "calls.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "arena.h"
 #include "base/settings.h"
+#include "base/thread.h"
 #include "component/component.h"
 #include "fake/fakes.h"
 #include "model/program.h"
@@ -69,6 +71,7 @@ void jobs_stop(void)
     opal_list_remove_item(&ompi_osc_base_framework.framework_components, &listing->super);
     OBJ_RELEASE(listing);
     opal_process_info.nodename = own_host_name;
+    opal_uses_threads = false;
 }
 
 /* ---- Switching ---- */
@@ -139,12 +142,25 @@ static void draw_setup(struct setup *setup)
 
 static void apply_setup(const struct setup *setup)
 {
+    opal_uses_threads = setup->thread_multiple;
     ext_settings.cma = setup->cma;
     ext_settings.shared_memory = setup->shared_memory;
     ext_settings.ucx_rma = setup->ucx_rma;
     ext_settings.progress_thread = setup->progress_thread;
     ext_hints_reset_defaults();
     ext_default_hints.of[EXT_HINT_EAGER] = setup->eager_exchange;
+}
+
+/* A real process keeps these until it exits. */
+static void free_thread_records(void)
+{
+    for (int i = 0; i < EXT_THREAD_BUCKETS; i++) {
+        for (ext_thread *record = ext.threads->buckets[i], *next; record; record = next) {
+            next = record->next;
+            free(record);
+        }
+    }
+    free(ext.threads);
 }
 
 static void live(void *unused)
@@ -157,6 +173,7 @@ static void live(void *unused)
     MPI_Comm_free(&self->world);
     mca_osc_ext_component.super.osc_finalize();
     lookups_end();
+    free_thread_records();
 }
 
 void job_run(const struct scenario *scenario, uint64_t seed)

@@ -51,6 +51,7 @@ static void two_with_threads(struct setup *setup, uint64_t seed)
 static void two_with_errors(struct setup *setup, uint64_t seed)
 {
     two_ranks(setup, seed);
+    setup->thread_multiple = false; /* or another thread might yet make the missing call */
     setup->errors_expected = true;
 }
 

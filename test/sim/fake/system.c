@@ -1,7 +1,9 @@
 /* Stands in for base/system.c, and for the calls of the C library in which threads wait or processes differ. */
 #include "base/system.h"
 
+#include <limits.h>
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -65,9 +67,11 @@ int __wrap_pthread_join(pthread_t id, void **result)
     return 0;
 }
 
-/* Only the futex of a ring is known here. */
+/* The futex of a ring; and membarrier, which has nothing to do among coroutines. */
 long __wrap_syscall(long number, atomic_uint *word, int operation, unsigned value, const struct timespec *limit)
 {
+    if (number == SYS_membarrier)
+        return (int)(intptr_t)word == MEMBARRIER_CMD_QUERY ? MEMBARRIER_CMD_PRIVATE_EXPEDITED : 0;
     if (number != SYS_futex)
         fail("system call %ld is not simulated", number);
     if (operation == FUTEX_WAIT) {
@@ -85,10 +89,12 @@ long __wrap_syscall(long number, atomic_uint *word, int operation, unsigned valu
 /* The holder may be a coroutine that is paused. */
 int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-    if (current && one_in(&chance, 4))
+    if (mutex == &ext.guard.mutex && self->threads->sibling && one_in(&chance, 4))
         pause_for(random_bits(&chance) % MICROSECOND);
     while (pthread_mutex_trylock(mutex) != 0)
         pause_polling();
+    if (mutex == &ext.guard.mutex && one_in(&chance, 16))
+        ext.guard.streak = INT_MAX / 2; /* programs this short would never get to own the guard */
     return 0;
 }
 
