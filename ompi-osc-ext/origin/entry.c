@@ -130,6 +130,7 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
         if (!ext_tick_if_not_due()) {
             ext_enter();
             ext_tick();
+            ext_pay_debts();
             ext_leave();
         }
     }
