@@ -87,7 +87,8 @@ static void lock_all(const struct ring *ring)
     MPI_Win_unlock_all(ring->win);
 }
 
-/* The budget is for the messages of any rank in the second run. */
+/* The budget is for a rank's messages in the second run. Progress may send a put ahead of the record that it would have
+ * travelled with, so one rank may exceed it by 2, and the average by a half. */
 static const struct pattern {
     const char *name;
     void (*run)(const struct ring *ring);
@@ -141,9 +142,9 @@ static void count_pattern(const struct pattern *pattern, struct ring *ring, doub
     printf("| %s | %.1f | %.0f | %.1f | %.0f |\n", pattern->name, (double)first.sum.messages / census_ranks,
            (double)first.sum.bytes / census_ranks, (double)second.sum.messages / census_ranks,
            (double)second.sum.bytes / census_ranks);
-    if (second.most.messages > budget)
-        fail("too many messages: a rank sends %" PRIu64 " in \"%s\", and may send %" PRIu64, second.most.messages,
-             pattern->name, budget);
+    if (second.most.messages > budget + 2 || second.sum.messages > budget * census_ranks + census_ranks / 2)
+        fail("too many messages in \"%s\": up to %" PRIu64 " from one rank, with a budget of %" PRIu64, pattern->name,
+             second.most.messages, budget);
     if (pattern == &patterns[sizeof patterns / sizeof *patterns - 1])
         printf("\nAfter these a rank has %d connections and holds %.0f bytes.\n", connections_so_far(), held);
 }

@@ -8,7 +8,7 @@
 
 struct debt {
     struct debt *next;
-    const ext_peer *peer;
+    ext_peer *peer;
     uint32_t packet; /* the peer's count of packets, up to the one with the record */
     uint8_t type;
 };
@@ -41,7 +41,7 @@ static bool has_left(const struct debt *debt)
     return ext_reached(handed_over ? peer->sent : peer->packets_done, debt->packet);
 }
 
-static void note(const ext_peer *peer, const ext_record *head, const void *body)
+static void note(ext_peer *peer, const ext_record *head, const void *body)
 {
     const struct rank *to = &job.ranks[ext_peer_rank(peer)];
     const struct debt debt = {current->debts, peer, peer->packets_made, head->type};
@@ -58,13 +58,22 @@ static void note(const ext_peer *peer, const ext_record *head, const void *body)
         current->debts = scratch_copy(&debt, sizeof debt);
 }
 
+/* A reply can't wait for its receiver to make room: that rank may itself stay outside MPI. */
+static bool is_reply_without_room(const struct debt *debt)
+{
+    if (debt->type != EXT_RESULT && debt->type != EXT_ANSWER && debt->type != EXT_FAULT)
+        return false;
+    ext_channel_send(debt->peer);
+    return !has_left(debt);
+}
+
 void debts_check(bool foreign)
 {
     for (const struct debt *debt = current->debts; debt && !job.debts_allowed; debt = debt->next) {
         const ext_peer *peer = debt->peer;
         const bool first_contact =
             peer->route == EXT_ROUTE_UNKNOWN || (peer->route == EXT_ROUTE_UCX && !endpoint_connected(peer->endpoint));
-        if (!has_left(debt) && !(foreign && first_contact))
+        if (!has_left(debt) && !(first_contact ? foreign : is_reply_without_room(debt)))
             fail("unsent %s for rank %u at the end of %s%s", name_of(debt->type), ext_peer_rank(peer), current->call,
                  first_contact ? ", before first contact" : "");
     }

@@ -16,6 +16,7 @@ static const long one = 1;
 /* What the ranks of one schedule share. */
 static struct shared {
     bool allocated; /* the flavour of the windows, unless they are created */
+    bool granted;   /* a lock is known to be, before the script goes on */
     int errors;
 } shared;
 
@@ -447,9 +448,11 @@ static void two_that_rebind(struct setup *setup, uint64_t seed)
 {
     two_with_errors(setup, seed);
     shared.allocated = false;
+    shared.granted = one_in(&chance, 2);
 }
 
-/* Rank 0's put waits for rank 1's rebind, before which rank 1 wants the lock that rank 0 holds. */
+/* Rank 0's put waits for rank 1's rebind, before which rank 1 wants the lock that rank 0 holds. If rank 0 has not made
+ * sure of that lock, rank 1 may get it first, and then all is well. */
 static void rebind_under_lock(int rank, MPI_Comm world)
 {
     long *next = scratch(sizeof *next);
@@ -457,10 +460,16 @@ static void rebind_under_lock(int rank, MPI_Comm world)
 
     open_window(world, NULL, NULL, &win);
     if (rank == 0) {
-        lock_and_read(MPI_LOCK_SHARED, 1, win);
+        if (shared.granted)
+            lock_and_read(MPI_LOCK_SHARED, 1, win);
+        else
+            MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win);
+        stay_inside_mpi(some_time(MICROSECOND, 500 * MILLISECOND), world);
         tell(1, world);
         count_error(MPIX_Win_rebind(win, next, sizeof *next, sizeof *next));
         count_error(MPI_Put(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win));
+        if (one_in(&chance, 2))
+            count_error(MPI_Win_flush(1, win));
         count_error(MPI_Win_unlock(1, win));
     } else {
         hear_from(0, world);
@@ -469,7 +478,8 @@ static void rebind_under_lock(int rank, MPI_Comm world)
         count_error(MPIX_Win_rebind(win, next, sizeof *next, sizeof *next));
     }
     count_error(MPI_Win_free(&win));
-    expect_some_error(world);
+    if (shared.granted)
+        expect_some_error(world);
 }
 
 const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_unlock},
