@@ -87,6 +87,16 @@ void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t 
     return ext_segment_map(segment, reference, size, NULL);
 }
 
+void *ext_segment_map_if_room(ext_segment *segment, uint64_t reference, size_t size, ext_view **view)
+{
+    return ext_segment_map(segment, reference, size, view);
+}
+
+void ext_pages_unregister(void *address, size_t size)
+{
+    (void)address, (void)size;
+}
+
 void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size)
 {
     (void)segment;
@@ -160,6 +170,11 @@ void ext_pool_give(ext_block *given)
     block->taken = false;
     memset(block->address, STALE, sizeof(void *)); /* where the real pool links it */
     *given = (ext_block){0};
+}
+
+void ext_pool_discard(ext_block *block)
+{
+    ext_pool_give(block);
 }
 
 uint64_t ext_pool_reference(const void *address, size_t size)
