@@ -1,4 +1,4 @@
-/* Cases of accumulates and atomics under lock_all. Targets are never reset, so checks count all batches. */
+/* Cases of accumulates and atomics. Targets are never reset, so checks count all batches. */
 #include "bench.h"
 
 static const uint64_t one = 1;
@@ -36,6 +36,59 @@ static void check_accumulate(struct trial *t)
 
     for (size_t i = 0; t->rank == 1 && i < payload_words(t); i++)
         expect(t, sums[i] == addend(i) * (double)t->total);
+}
+
+static void add_doubles(const struct trial *t, MPI_Aint disp)
+{
+    const int doubles = t->size / (int)sizeof(double);
+
+    MPI_Accumulate(t->scratch, doubles, MPI_DOUBLE, 1, disp, doubles, MPI_DOUBLE, MPI_SUM, t->window.win);
+}
+
+static void check_part(struct trial *t, size_t part)
+{
+    const size_t doubles = (size_t)t->size / sizeof(double);
+    const double *sums = (const double *)t->window.memory + part * doubles;
+
+    for (size_t i = 0; i < doubles; i++)
+        expect(t, sums[i] == addend(i) * (double)t->total);
+}
+
+static void lock_accumulate(struct trial *t)
+{
+    for (uint64_t i = 0; t->rank == 0 && i < t->iterations; i++) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, t->window.win);
+        add_doubles(t, t->window.start);
+        MPI_Win_unlock(1, t->window.win);
+    }
+}
+
+static void check_under_lock(struct trial *t)
+{
+    if (t->rank != 1)
+        return;
+    MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, t->window.win);
+    check_part(t, 0);
+    MPI_Win_unlock(1, t->window.win);
+}
+
+/* Both ranks accumulate into rank 1's memory, each into a part of its own. */
+static void accumulate_apart(struct trial *t)
+{
+    MPI_Aint start = t->window.start;
+
+    if (t->rank == 1 && t->flavour == DYNAMIC)
+        MPI_Get_address(t->window.memory, &start);
+    for (uint64_t i = 0; i < t->iterations; i++) {
+        add_doubles(t, start + (MPI_Aint)t->rank * t->size);
+        MPI_Win_flush(1, t->window.win);
+    }
+}
+
+static void check_parts(struct trial *t)
+{
+    for (size_t part = 0; t->rank == 1 && part < 2; part++)
+        check_part(t, part);
 }
 
 static void fetch_add(struct trial *t)
@@ -142,6 +195,8 @@ static void check_mutex(struct trial *t)
 
 const struct bench_case atomic_cases[] = {
     {"accumulate", LOCK_ALL, .set_up = fill_addends, .run = accumulate, .check = check_accumulate},
+    {"lock_accumulate", NO_EPOCH, .set_up = fill_addends, .run = lock_accumulate, .check = check_under_lock},
+    {"accumulate_apart", LOCK_ALL, .stride = 2, .set_up = fill_addends, .run = accumulate_apart, .check = check_parts},
     {"fetch_add", LOCK_ALL, .run = fetch_add, .check = check_fetch_add},
     {"counter", LOCK_ALL, .run = counter, .check = check_counter},
     {"read_word", LOCK_ALL, .prepare = set_word, .run = read_word, .check = check_reads},

@@ -14,6 +14,9 @@ enum flavour { ALLOCATE, CREATE, DYNAMIC, SHARED };
 /* The state in which a case finds the trial's window. */
 enum epoch { LOCK_ALL, FENCE, NO_EPOCH, NO_WINDOW };
 
+/* What rank 1 does during a batch. Unless it is present, only cases in which it has no part can run. */
+enum target { PRESENT, COMPUTING, SLEEPING };
+
 /* A window with a displacement unit of 1. */
 struct window {
     MPI_Win win;
@@ -26,7 +29,8 @@ struct trial {
     int rank, peer;
     MPI_Group peer_group;
     int size;  /* bytes per operation */
-    int count; /* operations, windows, regions or blocks per iteration */
+    int count; /* operations, windows, regions or blocks per iteration; or threads */
+    enum target target;
     enum flavour flavour;
     MPI_Info info;
     size_t bytes;   /* of each buffer */
@@ -55,10 +59,13 @@ struct bench_case {
 
 /* Each list ends with a case that has no name. */
 extern const struct bench_case creation_cases[], transfer_cases[], atomic_cases[], sync_cases[], datatype_cases[],
-    memory_cases[], mpix_cases[];
+    memory_cases[], team_cases[], mpix_cases[];
 
-/* trial.c: measures a case and prints its line. The caller sets size, count, flavour and info. */
+/* trial.c: measures a case and prints its line. The caller sets size, count, target, flavour and info. */
 bool trial_run(struct trial *t, const struct bench_case *c, const char *label);
+
+/* absence.c: one batch while the target computes or sleeps. Returns the origin's seconds there, and 0 on the target. */
+double run_in_absence(struct trial *t, const struct bench_case *c);
 
 /* fixture.c */
 void *zeroed(size_t bytes);

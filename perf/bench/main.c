@@ -10,7 +10,7 @@
 enum { MAX_PAYLOAD = 1 << 28, DEFAULT_LIMIT = 60 };
 
 static const struct bench_case *const lists[] = {
-    creation_cases, transfer_cases, atomic_cases, sync_cases, datatype_cases, memory_cases,
+    creation_cases, transfer_cases, atomic_cases, sync_cases, datatype_cases, memory_cases, team_cases,
 #ifdef WITH_MPIX
     mpix_cases,
 #endif
@@ -22,9 +22,11 @@ static const char *const flavours[] = {
 
 static void usage(void)
 {
-    fputs("usage: mpirun -n 2 bench CASE[:BYTES[xCOUNT]][@FLAVOUR][+KEY=VALUE]... ...\n"
+    fputs("usage: mpirun -n 2 bench [multiple/][TARGET/]CASE[:BYTES[xCOUNT]][@FLAVOUR][+KEY=VALUE]... ...\n"
+          "  multiple under MPI_THREAD_MULTIPLE; all cases of a launch must agree\n"
+          "  TARGET   computing or sleeping: what rank 1 does for 1 ms between its MPI calls\n"
           "  BYTES    per operation, a multiple of 8 (default 8)\n"
-          "  COUNT    operations, windows, regions or blocks per iteration (default 1)\n"
+          "  COUNT    operations, windows, regions or blocks per iteration, or threads (default 1)\n"
           "  FLAVOUR  allocate (default), create, dynamic or shared\n"
           "  KEY      an info key of the windows\n"
           "A case that takes over BENCH_LIMIT seconds (default 60) ends the job. The cases are:\n",
@@ -44,6 +46,16 @@ static char *cut(char *text, char separator)
     if (rest != NULL)
         *rest++ = '\0';
     return rest;
+}
+
+/* Steps over `prefix` if the text begins with it. */
+static bool take(char **text, const char *prefix)
+{
+    const bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
+
+    if (found)
+        *text += strlen(prefix);
+    return found;
 }
 
 static const struct bench_case *find_case(const char *name)
@@ -91,6 +103,13 @@ static bool parse_shape(const char *text, struct trial *t)
 
 static const struct bench_case *parse(char *text, struct trial *t)
 {
+    int level;
+
+    MPI_Query_thread(&level);
+    if (take(&text, "multiple/") != (level == MPI_THREAD_MULTIPLE))
+        return NULL;
+    t->target = take(&text, "computing/") ? COMPUTING : take(&text, "sleeping/") ? SLEEPING : PRESENT;
+
     char *keys = cut(text, '+');
     const char *flavour = cut(text, '@');
     const char *shape = cut(text, ':');
@@ -122,10 +141,14 @@ int main(int argc, char **argv)
 {
     const char *limit = getenv("BENCH_LIMIT");
     MPI_Group world, peer_group;
-    int rank, ranks;
+    char *first = argv[1];
+    int rank, ranks, provided;
     bool passed = true;
 
-    MPI_Init(&argc, &argv);
+    if (first != NULL && take(&first, "multiple/"))
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    else
+        MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks != 2 || argc < 2) {

@@ -5,7 +5,12 @@
 #include <stdlib.h>
 
 enum { BATCHES = 7, CACHE_LINE = 64 };
-static const double batch_seconds = 4e-3;
+
+/* With an absent target, a batch has to span many of its visits to MPI and of the scheduler's time slices. */
+static double batch_seconds(const struct trial *t)
+{
+    return t->target == PRESENT ? 4e-3 : 20e-3;
+}
 
 static bool on_either_rank(bool condition)
 {
@@ -13,6 +18,14 @@ static bool on_either_rank(bool condition)
 
     MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
     return any;
+}
+
+static double run_together(struct trial *t, const struct bench_case *c)
+{
+    const double start = MPI_Wtime();
+
+    c->run(t);
+    return MPI_Wtime() - start;
 }
 
 /* Returns the time of the slower rank. A rank that is only a target waits in the reduction, where it drives progress.
@@ -30,9 +43,7 @@ static double run_batch(struct trial *t, const struct bench_case *c, uint64_t it
         c->prepare(t);
     MPI_Barrier(MPI_COMM_WORLD);
 
-    const double start = MPI_Wtime();
-    c->run(t);
-    double seconds = MPI_Wtime() - start;
+    double seconds = t->target == PRESENT ? run_together(t, c) : run_in_absence(t, c);
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 
     if (c->epoch == LOCK_ALL)
@@ -45,14 +56,17 @@ static double run_batch(struct trial *t, const struct bench_case *c, uint64_t it
 /* The better of two tries decides, so that one interruption does not leave the batches too short. */
 static uint64_t iterations_per_batch(struct trial *t, const struct bench_case *c)
 {
+    /* The first operation may wait for an absent target much longer than the rest. */
+    const double enough = batch_seconds(t) / (t->target == PRESENT ? 16 : 4);
+
     for (uint64_t n = 1;; n *= 8) {
         const double first = run_batch(t, c, n);
-        if (first < batch_seconds / 16)
+        if (first < enough)
             continue;
         const double second = run_batch(t, c, n);
         const double best = first < second ? first : second;
-        if (best >= batch_seconds / 16)
-            return (uint64_t)((double)n * batch_seconds / best) + 1;
+        if (best >= enough)
+            return (uint64_t)((double)n * batch_seconds(t) / best) + 1;
     }
 }
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from . import background
 from .catalogue import SUITES
 from .counts import COUNTING_SUITES
 from .launch import Launcher, why_no_test_hosts
@@ -18,7 +19,9 @@ from .peers import SetupError, find_ext, install_mpis, installed_mpis, system_mp
 from .report import Report
 from .suites import Session, run_suite, select_peers
 
-TITLES = {name: suite.title for name, suite in SUITES.items()} | {name: s[0] for name, s in COUNTING_SUITES.items()}
+# The suites whose figures are not ratios of times: a title, and the function that runs each.
+OTHER_SUITES = {"background": (background.TITLE, background.run_background), **COUNTING_SUITES}
+TITLES = {name: suite.title for name, suite in SUITES.items()} | {name: s[0] for name, s in OTHER_SUITES.items()}
 DEFAULT_SUITES = ["speed", "sizes"]
 ROUNDS = 5
 
@@ -43,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="perf/run",
         description=DESCRIPTION,
-        epilog="suites:\n" + "\n".join(f"  {name:10}{title}" for name, title in TITLES.items()),
+        epilog="suites:\n" + "\n".join(f"  {name:13}{title}" for name, title in TITLES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -128,7 +131,7 @@ def run(arguments: argparse.Namespace) -> int:
         if name in SUITES:
             run_suite(session, name, ext)
         else:
-            COUNTING_SUITES[name][1](session, ext)
+            OTHER_SUITES[name][1](session, ext)
     if report.records == 0:
         raise SetupError("no row was chosen")
     report.paragraph(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from .launch import EMULATED_RMA, ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
@@ -21,6 +21,7 @@ class Row:
     two_hosts: float | None = None
     against: str | None = None  # the baseline's case, where it differs
     program: str = "bench"
+    one_host_only: bool = False
 
     @property
     def baseline(self) -> str:
@@ -37,6 +38,7 @@ class Rival(Enum):
     SYSTEM_PEERS = "the components of the Open MPI that the system's libraries are linked with"
     WITHOUT_EXT = "the same Open MPI without ext"
     EXT = "ext itself"
+    NO_THREAD = "ext with osc_ext_progress_thread=0"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ def size_name(size: int) -> str:
 
 NO_LOCKS = "+no_locks=true"
 CREATE_FREE = "make_free@create"
+MULTIPLE = "multiple/"  # before a case that runs under MPI_THREAD_MULTIPLE
 COUNTER = "+osc_ext_num_notify=1"
 
 SPEED = [
@@ -97,12 +100,44 @@ PATTERNS = [
     Row("the same, 100 words", "gather:8x100", 0.2, 0.55),
     Row("the same, 1,000 blocks of 64 B", "gather:64x1000", 0.2, 0.55),
     Row("the same, 1,000 words, created", "gather:8x1000@create", 0.2, 0.55),
+    Row("both ranks accumulate 32 KiB into different parts of one window", f"accumulate_apart:{32 * KIB}", 1.5, 0.95),
     Row("allocate 256 MiB, touch 1 MiB, free", f"sparse_window:{MIB}x256", 0.5),
     Row("allocate 16 MiB, touch 64 KiB, free", f"sparse_window:{64 * KIB}x256", 0.5),
     Row("MPI_Alloc_mem of 1 MiB, fill, free", f"alloc_mem:{MIB}", 0.95),
     Row("the same, 4 KiB", f"alloc_mem:{4 * KIB}", 0.95),
     Row("the same, 16 MiB", f"alloc_mem:{16 * MIB}", 0.95),
 ]
+
+COMPUTING = [
+    Row("fetch-and-add + flush", "computing/fetch_add", 1.1, 20),
+    Row("8 KiB get + flush", f"computing/get:{8 * KIB}", 0.95, 20),
+    Row("exclusive lock, accumulate of 1 KiB, unlock", f"computing/lock_accumulate:{KIB}", 1, 50),
+]
+
+# The work of a team of threads whose target sleeps, its case without the number of threads, and its target.
+TEAM_WORK = [
+    ("8 B put + flush", MULTIPLE + "sleeping/team_put:8", 1),
+    ("fetch-and-add + flush on a word each", MULTIPLE + "sleeping/team_fetch_add:8", 1),
+    ("256 KiB put + flush", MULTIPLE + f"sleeping/team_put:{256 * KIB}", 0.95),
+]
+
+THREADS = [Row("one thread: 8 B put + flush", MULTIPLE + "put:8", 1.1, 0.95)] + [
+    Row(f"two threads: {work}", f"{case}x2", target, one_host_only=True) for work, case, target in TEAM_WORK
+]
+
+SCALING = [
+    Row(f"MPI_THREAD_MULTIPLE against SINGLE: {row.title}", MULTIPLE + row.case, 0.9, 0.9, against=row.case)
+    for row in SPEED
+    if row.case in ("put:8", "fetch_add", "lock", "fence")
+] + [
+    Row(f"two threads against one: {work}", f"{case}x2", 1.7, against=f"{case}x1", one_host_only=True)
+    for work, case, _ in TEAM_WORK
+]
+
+THREAD_COST = [replace(row, one_host=0.95, two_hosts=0.95, against=None) for row in SPEED]
+
+IDLE_PERCENT = 0.2  # of a core, which a sleeping rank may take
+LOOP_RATIO = 1.01  # by which the progress thread may lengthen a compute loop
 
 AWAY = [
     Row("created: 8 B put + flush", "put_away:8@create"),
@@ -249,6 +284,10 @@ BYTES_OF_CREATED_WINDOW = 2 * KIB
 SUITES = {
     "speed": Suite("One iteration of each basic pattern", Rival.PEERS, SPEED),
     "patterns": Suite("What applications do", Rival.PEERS, PATTERNS, limit=15),
+    "computing": Suite("A target that computes for 1 ms between MPI calls", Rival.PEERS, COMPUTING),
+    "threads": Suite("Under MPI_THREAD_MULTIPLE", Rival.PEERS, THREADS),
+    "scaling": Suite("What threads cost and gain", Rival.EXT, SCALING, ("baseline", "time")),
+    "thread-cost": Suite("What the progress thread costs", Rival.NO_THREAD, THREAD_COST, ("no thread", "default")),
     "away": Suite("A target outside MPI", Rival.PEERS, AWAY, ("its time", "ext"), (ONE_HOST,)),
     "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
     "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),

@@ -84,7 +84,7 @@ def mpirun(contender: Contender, place: Place, ranks: int) -> list[str]:
 
 def parse(output: str) -> dict[str, Outcome]:
     """Programs print `LABEL: NUMBER UNIT...` or `LABEL: failed: REASON`."""
-    figures = re.findall(r"^(\S+): (-?[0-9][0-9.e+-]*) (?:us|bytes|messages)\b", output, re.MULTILINE)
+    figures = re.findall(r"^(\S+): (-?[0-9][0-9.e+-]*) (?:us|bytes|messages|percent)\b", output, re.MULTILINE)
     outcomes: dict[str, Outcome] = {label: float(number) for label, number in figures}
     outcomes.update(re.findall(r"^(\S+): failed: (.*)$", output, re.MULTILINE))
     return outcomes

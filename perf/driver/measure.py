@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from .catalogue import Row
+from .catalogue import MULTIPLE, Row
 from .launch import Launcher, Outcome, Place, progress
 from .peers import Contender
 
@@ -84,12 +84,12 @@ class Race:
     results: list[Result]
 
     def run(self, stage: str, contender: Contender, work: list[tuple[str, str]]) -> dict[tuple[str, str], Outcome]:
-        """`work` holds pairs of a program and a case."""
-        by_program: dict[str, list[str]] = defaultdict(list)
+        """`work` holds pairs of a program and a case. A launch has one program and one thread level."""
+        launches: dict[tuple[str, bool], list[str]] = defaultdict(list)
         for program, case in dict.fromkeys(work):
-            by_program[program].append(case)
+            launches[program, case.startswith(MULTIPLE)].append(case)
         outcomes: dict[tuple[str, str], Outcome] = {}
-        for program, cases in by_program.items():
+        for (program, _), cases in launches.items():
             progress(f"{self.label}, {self.place.name}, {stage}: {program} on {contender.name}, cases: {len(cases)}")
             measured = self.launcher.cases(contender, self.place, program, cases, self.limit)
             outcomes.update(((program, case), outcome) for case, outcome in measured.items())

@@ -85,6 +85,10 @@ def with_shared_windows(mpi: Mpi) -> list[Contender]:
     return [replace(c, name=f"{c.name}+sm", osc=f"sm,{c.osc}") for c in contenders_of(mpi) if c.osc != "sm"]
 
 
+def without_thread(ext: Contender) -> Contender:
+    return replace(ext, name="ext, no thread", variables=(*ext.variables, "OMPI_MCA_osc_ext_progress_thread=0"))
+
+
 def find_ext(mpi: Mpi, build: Path, prefix: Path | None) -> Contender:
     if prefix is None:
         include, library = TOP / "ompi-osc-ext/mpix", build / "ompi-osc-ext/.libs"

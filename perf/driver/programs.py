@@ -12,10 +12,8 @@ from .peers import TOP, Contender, SetupError
 PERF = TOP / "perf"
 
 SOURCES = {
-    "bench": [
-        f"bench/{name}.c"
-        for name in ("main", "trial", "fixture", "creation", "transfer", "atomic", "sync", "datatypes", "memory")
-    ],
+    "bench": [f"bench/{file.name}" for file in sorted(PERF.glob("bench/*.c")) if file.name != "mpix.c"],
+    "background": ["background.c"],
     "wavefront": ["apps/wavefront.c", "apps/app.c", "apps/mailbox.c"],
     "queue": ["apps/queue.c", "apps/app.c", "apps/mailbox.c"],
     "fields": ["apps/fields.c", "apps/app.c"],
@@ -43,7 +41,7 @@ def executable(program: str, contender: Contender, folder: Path) -> Path:
         sources.append("bench/mpix.c")
     if program == "petsc_ghost":
         flags += output_of(["pkg-config", "--cflags", "--libs", "petsc"]).split()
-    command = [str(contender.mpi.bin / "mpicc"), "-O2", "-g", *sources, *flags]
+    command = [str(contender.mpi.bin / "mpicc"), "-O2", "-g", "-pthread", *sources, *flags]
 
     digest = hashlib.sha256(" ".join(command).encode()).hexdigest()[:8]
     path = folder / f"{program}-{'ext' if contender.is_ext else contender.mpi.name}-{digest}"

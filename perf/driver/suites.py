@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .catalogue import SUITES, Rival, Suite
 from .launch import Launcher, Place
 from .measure import Race, Result, Selection, summary
-from .peers import Contender, Mpi, contenders_of, with_shared_windows
+from .peers import Contender, Mpi, contenders_of, with_shared_windows, without_thread
 from .plot import plot_sizes
 from .report import Record, Report, three_digits, time_text
 
@@ -29,7 +29,7 @@ class Session:
     ext_only: bool
 
     def rivals(self, rival: Rival) -> list[Contender]:
-        if rival is Rival.EXT:
+        if rival in (Rival.EXT, Rival.NO_THREAD):
             return []
         if rival is Rival.WITHOUT_EXT:
             return [Contender(self.system.name, self.system)]
@@ -47,8 +47,12 @@ def has_peers(suite: Suite) -> bool:
 def races(session: Session, name: str) -> list[Race]:
     suite = SUITES[name]
     rows = [row for row in suite.rows if session.rows.search(row.title) or session.rows.search(row.case)]
-    places = [place for place in suite.places if rows and place.hosts in session.hosts]
-    return [Race(session.launcher, name, place, suite.limit, [Result(row) for row in rows]) for place in places]
+    found = []
+    for place in suite.places:
+        results = [Result(row) for row in rows if place.hosts == 1 or not row.one_host_only]
+        if results and place.hosts in session.hosts:
+            found.append(Race(session.launcher, name, place, suite.limit, results))
+    return found
 
 
 def select_peers(session: Session, name: str) -> None:
@@ -64,7 +68,7 @@ def select_peers(session: Session, name: str) -> None:
 
 def run_suite(session: Session, name: str, ext: Contender) -> None:
     suite = SUITES[name]
-    rivals = session.rivals(suite.rival)
+    rivals = [without_thread(ext)] if suite.rival is Rival.NO_THREAD else session.rivals(suite.rival)
     for race in races(session, name):
         if has_peers(suite):
             if not session.ext_only:
