@@ -53,6 +53,7 @@ int main(void)
 
     begin_epoch(&old, LOCK_ALL);
     add(&old);
+    MPI_Barrier(old.comm); /* making a session's communicator drives no progress, which a slower origin needs */
     struct session second = open_session("MPI_THREAD_MULTIPLE");
     start_threads(threads, drive_progress, &second.all);
     add(&old);
