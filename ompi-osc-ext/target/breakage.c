@@ -26,7 +26,9 @@ void ext_tell_broken(ext_id id, ompi_group_t *group, enum ext_breakage cause)
             continue;
         ext_peer *peer = ext_peer_named(ext_group_name(group, rank));
         ext_channel_signal(peer, &head);
-        ext_owe(peer, EXT_PATIENCE_NS);
+        if (ext.segment
+                ->header) /* else it may lack the file descriptor to reach anyone, and trying would end the job */
+            ext_owe(peer, EXT_PATIENCE_NS);
     }
 }
 
