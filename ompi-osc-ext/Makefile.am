@@ -21,6 +21,7 @@ mca_osc_ext_la_SOURCES = \
     data/cursor.c \
     data/datatype.c \
     data/element.c \
+    data/exclusion.c \
     data/layout.c \
     data/reduce.c \
     transport/bootstrap.c \

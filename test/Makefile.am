@@ -33,7 +33,7 @@ check-local: programs
 fuzz_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/ompi-osc-ext $(OMPI_CPPFLAGS) $(UCX_CFLAGS) $(PMIX_CFLAGS)
 fuzzed = $(addprefix $(top_srcdir)/ompi-osc-ext/, \
     base/report.c base/wait.c base/context.c base/system.c transport/slots.c transport/wire.c \
-    data/apply.c data/cursor.c data/element.c data/layout.c data/reduce.c)
+    data/apply.c data/cursor.c data/element.c data/exclusion.c data/layout.c data/reduce.c)
 CLEANFILES = fuzz/layout fuzz/wire
 .PHONY: fuzzers
 fuzzers: fuzz/layout fuzz/wire

@@ -4,5 +4,8 @@
 #include "base/settings.h"
 
 ext_context ext = {.guard.mutex = PTHREAD_MUTEX_INITIALIZER, .fork_mutex = PTHREAD_MUTEX_INITIALIZER};
-struct ext_settings ext_settings = {
-    .cma = true, .shared_memory = true, .private_structures = true, .alloc_mem = EXT_ALLOC_MEM_AUTO};
+struct ext_settings ext_settings = {.cma = true,
+                                    .progress_thread = EXT_AUTO,
+                                    .shared_memory = true,
+                                    .private_structures = true,
+                                    .alloc_mem = EXT_ALLOC_MEM_AUTO};

@@ -13,10 +13,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     struct ext_guard { /* base/guard.c */
         _Atomic(struct ext_thread *) owner;
+        atomic_bool locked;         /* the mutex; only a hint */
         struct ext_thread *holder;  /* the owner, if it has entered as such; NULL if the mutex is held */
         struct ext_thread *deposed; /* a former owner that may still be inside */
         struct ext_thread *last;    /* the last to take the mutex, `streak` times in a row */
@@ -28,16 +30,21 @@ typedef struct {
     struct ext_threads *threads; /* base/thread.c; not under the guard */
     ext_statistics statistics;   /* everyone adds to them */
     int (*poll)(void);           /* component/component.c: one round of the component's own progress */
-    bool networked;              /* transport/channel.c: other hosts may be waiting for us */
+    void (*on_leaving)(void);    /* component/thread.c: for the end of a call, if there is a progress thread */
+    struct { /* target/progress.c: what the progress threads see of the application's rounds, without the guard */
+        _Atomic(uint64_t) when;
+        atomic_uint events;
+        unsigned rounds;
+    } polling;
+    bool lacks_cma; /* transport/peer.c: CMA to or from this process is off or refused */
+    bool networked; /* transport/channel.c: other hosts may be waiting for us */
 
-    struct ext_segment *segment;           /* transport/shm/segment.c: this process's own */
-    struct ext_mappings *mappings;         /* transport/shm/segment.c */
-    struct iovec *cma_blocks;              /* transport/shm/cma.c; NULL until it is needed */
-    struct ext_errand_space *errand_space; /* transport/shm/errand.c; NULL until it is needed */
-    struct ext_ucx *ucx;                   /* transport/ucx/worker.c */
-    struct ext_peer *self;                 /* transport/peer.c; NULL until the first window */
-    struct ext_peers *peers;               /* transport/peer.c */
-    struct ext_channels *channels;         /* transport/channel.c */
+    struct ext_segment *segment;   /* transport/shm/segment.c: this process's own */
+    struct ext_mappings *mappings; /* transport/shm/segment.c */
+    struct ext_ucx *ucx;           /* transport/ucx/worker.c */
+    struct ext_peer *self;         /* transport/peer.c; NULL until the first window */
+    struct ext_peers *peers;       /* transport/peer.c */
+    struct ext_channels *channels; /* transport/channel.c */
 
     struct ext_pool *pool;           /* window/pool.c */
     struct ext_heap *heap;           /* window/heap.c; NULL until the first MPI_Alloc_mem */

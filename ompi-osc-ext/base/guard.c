@@ -65,10 +65,23 @@ bool ext_enter_by_mutex(bool may_wait)
         pthread_mutex_unlock(&guard->mutex);
         return false;
     }
+    atomic_store_explicit(&guard->locked, true, memory_order_relaxed);
     guard->holder = NULL;
     guard->streak = guard->last == me ? guard->streak + 1 : 0;
     guard->last = me;
     if (guard->streak >= STREAK_TO_OWN && guard->may_be_owned)
         atomic_store_explicit(&guard->owner, me, memory_order_release);
     return true;
+}
+
+void ext_leave_by_mutex(void)
+{
+    atomic_store_explicit(&ext.guard.locked, false, memory_order_relaxed);
+    pthread_mutex_unlock(&ext.guard.mutex);
+}
+
+bool ext_guard_is_taken(void)
+{
+    const ext_thread *owner = ext.guard.owner;
+    return ext.guard.locked || (owner && owner->inside);
 }

@@ -14,6 +14,10 @@ void ext_guard_prepare(void);
 
 /* Returns false only if `may_wait` is false. */
 bool ext_enter_by_mutex(bool may_wait);
+void ext_leave_by_mutex(void);
+
+/* A glance that disturbs nobody, and may be outdated at once. */
+bool ext_guard_is_taken(void);
 
 EXT_INLINE bool ext_enter_as_owner(void)
 {
@@ -48,7 +52,7 @@ EXT_INLINE void ext_leave(void)
     if (EXT_LIKELY(owner))
         atomic_store_explicit(&owner->inside, false, memory_order_release);
     else
-        pthread_mutex_unlock(&ext.guard.mutex);
+        ext_leave_by_mutex();
 }
 
 EXT_INLINE int ext_leave_with(int error)

@@ -7,14 +7,16 @@
 enum ext_alloc_mem { EXT_ALLOC_MEM_AUTO = -1, EXT_ALLOC_MEM_OFF, EXT_ALLOC_MEM_SHARED };
 enum ext_ucx_rma { EXT_UCX_RMA_AUTO, EXT_UCX_RMA_ALWAYS, EXT_UCX_RMA_NEVER };
 
+enum { EXT_AUTO = -1 }; /* as Open MPI numbers it beside the booleans */
+
 extern struct ext_settings {
     bool cma;
     bool shared_memory;
-    bool progress_thread;
     bool private_structures;
     bool summary;
     bool log;
     int alloc_mem;
+    int progress_thread; /* 0, 1 or EXT_AUTO */
     int ucx_rma;
 } ext_settings;
 

@@ -18,7 +18,7 @@ typedef struct {
 } ext_path_count;
 
 typedef struct {
-    unsigned long long messages, descriptor_fetches, wait_ns;
+    unsigned long long packets, descriptor_fetches, wait_ns;
     unsigned long long windows;
 } ext_statistics;
 

@@ -24,14 +24,30 @@ ext_thread *ext_thread_add(void)
     return added;
 }
 
+#define FOREACH_THREAD(thread)                                                                                         \
+    for (int bucket = 0; ext.threads && bucket < EXT_THREAD_BUCKETS; bucket++)                                         \
+        for (ext_thread * (thread) = ext.threads->buckets[bucket]; (thread); (thread) = (thread)->next)
+
+void ext_threads_visit(void (*each)(ext_thread *thread))
+{
+    FOREACH_THREAD (thread)
+        each(thread);
+}
+
+unsigned long long ext_counted_messages(void)
+{
+    unsigned long long sum = ext.statistics.packets;
+    FOREACH_THREAD (thread)
+        sum += thread->offers;
+    return sum;
+}
+
 ext_path_count ext_counted_on(enum ext_path path)
 {
     ext_path_count sum = {0};
-    for (int i = 0; ext.threads && i < EXT_THREAD_BUCKETS; i++) {
-        for (ext_thread *thread = ext.threads->buckets[i]; thread; thread = thread->next) {
-            sum.ops += thread->path[path].ops;
-            sum.bytes += thread->path[path].bytes;
-        }
+    FOREACH_THREAD (thread) {
+        sum.ops += thread->path[path].ops;
+        sum.bytes += thread->path[path].bytes;
     }
     return sum;
 }

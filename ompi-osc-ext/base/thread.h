@@ -17,6 +17,11 @@ typedef struct ext_thread {
     struct {
         _Atomic(uint64_t) ops, bytes;
     } path[EXT_PATHS];
+    _Atomic(uint64_t) offers; /* of errands, which count as messages */
+
+    /* Scratch memory; NULL until it is needed. */
+    struct iovec *cma_blocks;              /* transport/shm/cma.c */
+    struct ext_errand_space *errand_space; /* transport/shm/errand.c */
 } ext_thread;
 
 struct ext_threads {
@@ -70,7 +75,10 @@ static inline void ext_count_op(enum ext_path path, size_t bytes)
     ext_count_op_of(ext_me(), path, bytes);
 }
 
-/* The sum over all threads. */
+void ext_threads_visit(void (*each)(ext_thread *thread));
+
+/* Sums over all threads. */
+unsigned long long ext_counted_messages(void);
 ext_path_count ext_counted_on(enum ext_path path);
 
 #endif

@@ -10,8 +10,8 @@
 #include "report/observers.h"
 #include "sync/separate.h"
 #include "target/dispatch.h"
-#include "window/memory.h"
 #include "target/progress.h"
+#include "window/memory.h"
 
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
 
@@ -82,6 +82,9 @@ static int progress(void)
         return 0;
     const int events = ext.networked ? poll_in_bursts() : ext_poll();
     ext_memory_poll();
+    ext_helpers_check();
+    if (ext.on_leaving)
+        ext.on_leaving();
     ext_leave();
     return events;
 }
@@ -105,8 +108,6 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
     if (EXT_UNLIKELY(!ext.started))
         opal_progress_register(progress);
     ext.started = true;
-    if (ext_settings.progress_thread)
-        ext_helpers_start();
     return error;
 }
 
@@ -140,6 +141,7 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
     else
         error = ext_window_create(handle, family, &creation, &window);
     if (!error) {
+        ext_helpers_start(window);
         ext_module_install(window);
         ext_info_attach(window);
         *model = hints.of[EXT_HINT_SEPARATE] ? MPI_WIN_SEPARATE : MPI_WIN_UNIFIED;

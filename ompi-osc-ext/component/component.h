@@ -9,7 +9,7 @@
 /* Ends a call that has taken the guard. */
 static inline int ext_return(int error)
 {
-    ext_pay_debts();
+    ext_before_return();
     return ext_leave_with(error);
 }
 
@@ -45,8 +45,11 @@ void ext_info_detach(ompi_win_t *handle);
 void ext_alloc_mem_start(void);
 void ext_alloc_mem_stop(void);
 
-/* thread.c; the guard is held for the first, and not for the second */
-void ext_helpers_start(void);
+/* thread.c; the guard is held for all but the last */
+/* Starts the progress threads that a new window calls for. */
+void ext_helpers_start(const ext_window *window);
+/* The same for what first contacts have shown since. */
+void ext_helpers_check(void);
 void ext_helpers_stop(void);
 
 #endif

@@ -16,10 +16,6 @@ static const struct {
      &ext_settings.cma},
     {"shared_memory", "Reach ranks on the same host through shared memory. 0: through UCX, like all others",
      &ext_settings.shared_memory},
-    {"progress_thread",
-     "Serve origins on other hosts, and local ones without cross-memory attach, while the "
-     "application computes",
-     &ext_settings.progress_thread},
     {"private_structures",
      "Use Open MPI's private structures where a trial shows that they are as expected. 0: take the plain, slower "
      "routes",
@@ -54,6 +50,13 @@ static int read_path_count(const mca_base_pvar_t *variable, void *value, void *o
     return OPAL_SUCCESS;
 }
 
+static int read_messages(const mca_base_pvar_t *variable, void *value, void *object)
+{
+    (void)variable, (void)object;
+    *(unsigned long long *)value = ext_counted_messages();
+    return OPAL_SUCCESS;
+}
+
 /* Without `read`, `context` points to the value. */
 static void add_counter(const char *name, const char *help, mca_base_get_value_fn_t read, void *context)
 {
@@ -67,7 +70,7 @@ static void add_counters(void)
 {
     static const char *const paths[EXT_PATHS] = {"load_store", "cma", "ucx_rma", "ucx_atomic", "message"};
 
-    add_counter("messages", "Packets and errand batches sent to other processes", NULL, &ext.statistics.messages);
+    add_counter("messages", "Packets and errand batches sent to other processes", read_messages, NULL);
     add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for", NULL,
                 &ext.statistics.descriptor_fetches);
     add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait", NULL,
@@ -111,6 +114,13 @@ int ext_register_parameters(void)
                           "auto: it is private until a window is made over it. 1: it is shared memory from the "
                           "start. 0: it is Open MPI's own",
                           MCA_BASE_VAR_TYPE_INT, &mca_base_var_enum_auto_bool, &ext_settings.alloc_mem);
+    if (!error)
+        error =
+            add_parameter("progress_thread",
+                          "Serve other ranks, and go on with transfers, while the application is outside MPI. auto: "
+                          "wherever they would otherwise wait, that is between hosts and where cross-memory attach "
+                          "is refused. 1: everywhere. 0: start no thread",
+                          MCA_BASE_VAR_TYPE_INT, &mca_base_var_enum_auto_bool, &ext_settings.progress_thread);
     for (size_t i = 0; i < EXT_LENGTH(switches) && !error; i++)
         error = add_parameter(switches[i].name, switches[i].help, MCA_BASE_VAR_TYPE_BOOL, NULL, switches[i].value);
     ext_hints_reset_defaults();

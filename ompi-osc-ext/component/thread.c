@@ -1,78 +1,229 @@
-/* osc_ext_progress_thread: one thread sleeps on the ring, and one on UCX. They drive only this component's progress,
- * never Open MPI's, so they are safe at every thread level. */
+/* osc_ext_progress_thread: one thread sleeps on UCX, and one on the ring, each only where it is of use. They drive this
+ * component's progress and never Open MPI's, so they are safe at every thread level.
+ *
+ * A thread that every packet woke would slow down an application that polls for those packets itself. So a thread that
+ * wakes and finds the application polling stands back: it naps where no packet wakes it, and looks again later. */
 #include "component/component.h"
 
-#include "base/report.h"
-#include "base/wait.h"
+#include "base/settings.h"
+#include "base/system.h"
 #include "origin/request.h"
 #include "target/progress.h"
+#include "transport/shm/cma.h"
 #include "transport/shm/ring.h"
 
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
-/* Nothing announces that a lock is free or a ring has room, so those are polled. The long sleep picks up such work
- * that the application's last call left behind. */
-enum { BUSY_SLEEP_MS = 1, IDLE_SLEEP_MS = 50 };
+enum {
+    POLLING_NS = 30 * 1000, /* an application that polled so recently is taken to be at it */
+    SHORTEST_NS = 50 * 1000,
+    LONGEST_NS = 2 * 1000 * 1000,
+    GRACE_NS = 500 * 1000, /* for the application to send what it has collected, with the call that completes it */
+    QUIET_NS = 20 * 1000 * 1000, /* after which a thread sleeps until it is woken */
+    FOR_EVER = 0
+};
+
+enum source { FROM_UCX, FROM_RING, SOURCES };
 
 typedef struct {
+    enum source source;
     pthread_t id;
-    bool running;
+    bool tried, running;
+    bool sleeps_for_ever; /* under the guard */
+    atomic_bool roused;
+
+    /* The thread's own. */
+    int descriptor;
+    uint64_t nap;        /* while it stands back */
+    uint64_t pause;      /* between its looks at work that no packet will announce */
+    unsigned events;     /* as last seen in ext.polling */
+    uint64_t last_event; /* when that changed */
 } helper;
 
 struct ext_helpers {
-    helper for_ring, for_ucx;
-    bool stopping;
+    helper each[SOURCES];
+    pid_t process;
+    atomic_bool stopping;
+    atomic_uint leavings; /* calls that have left such work behind */
+    bool unmappable;      /* some window has had memory that only CMA or messages reach, and neighbours */
 };
 
-static void *serve(void *argument)
-{
-    const bool ucx = argument == &ext.helpers->for_ucx;
+/* ---- A thread's life ---- */
 
-    ext_guard_prepare();
-    ext_enter();
-    while (!ext.helpers->stopping) {
-        ext_requests_defer(true);
-        const int events = ext_poll();
-        ext_requests_defer(false);
-        const int sleep = ext_poll_again() ? BUSY_SLEEP_MS : IDLE_SLEEP_MS;
-        struct pollfd wakeup = {.fd = ucx && !events ? ext_ucx_arm() : -1, .events = POLLIN};
-        const bool ring_armed = !ucx && !events && ext_ring_arm();
-        ext_leave();
-        if (wakeup.fd >= 0)
-            poll(&wakeup, 1, sleep);
-        else if (ring_armed)
-            ext_ring_sleep(sleep);
-        ext_enter();
+static bool application_is_polling(void)
+{
+    return ext_now_ns() - ext.polling.when < POLLING_NS || ext_guard_is_taken();
+}
+
+static bool is_quiet(helper *self)
+{
+    const unsigned events = ext.polling.events + ext.helpers->leavings;
+    if (events != self->events)
+        self->last_event = ext_now_ns();
+    self->events = events;
+    return ext_now_ns() - self->last_event > QUIET_NS;
+}
+
+static void stand_back(helper *self)
+{
+    for (; !ext.helpers->stopping && application_is_polling() && !is_quiet(self);
+         self->nap = ext_min(2 * self->nap, LONGEST_NS))
+        ext_nap(self->nap);
+}
+
+/* Has the next packet end the thread's sleep. False if one is there already. */
+static bool arm(helper *self)
+{
+    return self->source == FROM_RING ? ext_ring_arm() : (self->descriptor = ext_ucx_arm()) >= 0;
+}
+
+/* Returns whether something has ended it early. */
+static bool sleep_armed(const helper *self, uint64_t limit_ns)
+{
+    const struct timespec limit = {.tv_nsec = (long)limit_ns}, *until = limit_ns == FOR_EVER ? NULL : &limit;
+    return self->source == FROM_RING ? ext_ring_sleep(until)
+                                     : ppoll(&(struct pollfd){self->descriptor, POLLIN, 0}, 1, until, NULL) != 0;
+}
+
+static void wake(const helper *thread)
+{
+    if (thread->source == FROM_RING)
+        ext_ring_wake(ext.segment->header);
+    else
+        ext_ucx_wake();
+}
+
+/* One round of progress. Returns whether the thread is armed, and sets for how long it may then sleep. */
+static bool serve(helper *self, uint64_t *limit)
+{
+    if (ext.helpers->stopping)
+        return false;
+    self->sleeps_for_ever = false;
+    ext_requests_defer(true);
+    const int events = ext_poll_in_background();
+    ext_requests_defer(false);
+    if (events) {
+        self->nap = ext_max(self->nap / 2, SHORTEST_NS);
+        self->pause = SHORTEST_NS;
     }
-    ext_leave();
+    if (events || !arm(self))
+        return false;
+    if (ext_poll_again()) {
+        *limit = self->pause;
+        self->pause = ext_min(2 * self->pause, LONGEST_NS);
+    } else {
+        self->sleeps_for_ever = is_quiet(self);
+        *limit = self->sleeps_for_ever ? FOR_EVER : LONGEST_NS;
+    }
+    return true;
+}
+
+/* While calls keep leaving work behind, the application is still collecting what it will send itself. */
+static void sleep_until_needed(helper *self, uint64_t limit)
+{
+    for (unsigned seen = ext.helpers->leavings; !ext.helpers->stopping && !sleep_armed(self, limit);
+         limit = LONGEST_NS) {
+        if (seen == ext.helpers->leavings)
+            return;
+        seen = ext.helpers->leavings;
+    }
+    if (atomic_exchange(&self->roused, false))
+        ext_nap(GRACE_NS);
+}
+
+static void *live(void *argument)
+{
+    helper *self = argument;
+
+    prctl(PR_SET_NAME, "osc-ext");
+    ext_wake_promptly();
+    ext_guard_prepare();
+    self->nap = self->pause = SHORTEST_NS;
+    self->last_event = ext_now_ns();
+    for (; !ext.helpers->stopping; stand_back(self)) {
+        uint64_t limit = LONGEST_NS;
+        if (!ext_try_enter()) {
+            ext_nap(self->nap);
+            continue;
+        }
+        const bool armed = serve(self, &limit);
+        ext_leave();
+        if (armed)
+            sleep_until_needed(self, limit);
+    }
     return NULL;
 }
 
-/* The application's signals are not ours to take. */
-static void start(helper *thread)
-{
-    sigset_t all, previous;
+/* ---- The application's side ---- */
 
-    if (thread->running)
+static void on_leaving(void)
+{
+    struct ext_helpers *helpers = ext.helpers;
+
+    if (!ext_poll_again())
         return;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    const int error = pthread_create(&thread->id, NULL, serve, thread);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    if (error)
-        ext_fatal("cannot start the thread of osc_ext_progress_thread: %s", strerror(error));
-    thread->running = true;
+    atomic_store_explicit(&helpers->leavings, helpers->leavings + 1, memory_order_relaxed);
+    for (helper *thread = helpers->each; thread < helpers->each + SOURCES; thread++) {
+        if (!thread->sleeps_for_ever)
+            continue;
+        thread->sleeps_for_ever = false;
+        thread->roused = true;
+        wake(thread);
+    }
 }
 
-void ext_helpers_start(void)
+static void start(enum source source)
 {
+    helper *thread = &ext.helpers->each[source];
+    sigset_t all, previous;
+
+    if (thread->tried)
+        return;
+    *thread = (helper){.source = source, .tried = true};
+    ext.helpers->process = getpid();
+    sigfillset(&all); /* the application's signals are not ours to take */
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    const int error = pthread_create(&thread->id, NULL, live, thread);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (error && ext_settings.progress_thread != EXT_AUTO)
+        ext_fatal("cannot start the thread of osc_ext_progress_thread: %s", strerror(error));
+    if (error) {
+        ext_verbose(1, "cannot start a progress thread, so others are served only during MPI calls: %s",
+                    strerror(error));
+        return;
+    }
+    thread->running = true;
+    ext.on_leaving = on_leaving;
+    if (source == FROM_RING)
+        ext.segment->header->has_progress_thread = true;
+}
+
+void ext_helpers_check(void)
+{
+    if (EXT_UNLIKELY(ext.lacks_cma) && ext.helpers && ext.helpers->unmappable)
+        start(FROM_RING);
+}
+
+void ext_helpers_start(const ext_window *window)
+{
+    if (!ext_settings.progress_thread)
+        return;
     if (!ext.helpers)
         ext.helpers = ext_zalloc(sizeof *ext.helpers);
-    if (ext.segment->header)
-        start(&ext.helpers->for_ring);
     if (ext.ucx->worker)
-        start(&ext.helpers->for_ucx);
+        start(FROM_UCX);
+    if (ext_settings.progress_thread != EXT_AUTO)
+        start(FROM_RING);
+    if (ext.helpers->unmappable || !ext_settings.shared_memory ||
+        !(window->family->neighbour_count || window->family->spans_jobs) ||
+        (window->flavor != MPI_WIN_FLAVOR_CREATE && window->flavor != MPI_WIN_FLAVOR_DYNAMIC))
+        return;
+    ext.helpers->unmappable = true;
+    ext_helpers_check();
 }
 
 void ext_helpers_stop(void)
@@ -81,15 +232,29 @@ void ext_helpers_stop(void)
         return;
     ext_enter();
     ext.helpers->stopping = true;
-    if (ext.helpers->for_ring.running)
-        ext_ring_wake(ext.segment->header);
-    if (ext.helpers->for_ucx.running)
-        ext_ucx_wake();
+    ext.on_leaving = NULL;
+    for (helper *thread = ext.helpers->each; thread < ext.helpers->each + SOURCES; thread++)
+        if (thread->running)
+            wake(thread);
     ext_leave();
-    if (ext.helpers->for_ring.running)
-        pthread_join(ext.helpers->for_ring.id, NULL);
-    if (ext.helpers->for_ucx.running)
-        pthread_join(ext.helpers->for_ucx.id, NULL);
+    for (helper *thread = ext.helpers->each; thread < ext.helpers->each + SOURCES; thread++)
+        if (thread->running)
+            pthread_join(thread->id, NULL);
     free(ext.helpers);
     ext.helpers = NULL;
+}
+
+/* A program may exit without MPI_Finalize, and UCX's destructors run after this one. The threads need only be kept
+ * from another round. The exit may come from within a call, so the wait for a round to end is bounded. */
+__attribute__((destructor)) static void at_exit(void)
+{
+    if (!ext.helpers || ext.helpers->process != getpid())
+        return;
+    ext.helpers->stopping = true;
+    for (int naps = 0; naps < QUIET_NS / SHORTEST_NS; naps++, ext_nap(SHORTEST_NS)) {
+        if (ext_try_enter()) {
+            ext_leave();
+            return;
+        }
+    }
 }

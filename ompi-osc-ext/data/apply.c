@@ -34,18 +34,6 @@ DEFINE_ATOMIC(atomic_16, uint16_t)
 DEFINE_ATOMIC(atomic_32, uint32_t)
 DEFINE_ATOMIC(atomic_64, uint64_t)
 
-static void lock(ext_exclusion exclusion)
-{
-    if (exclusion.lock)
-        ext_spin_lock(exclusion.lock);
-}
-
-static void unlock(ext_exclusion exclusion)
-{
-    if (exclusion.lock)
-        ext_spin_unlock(exclusion.lock);
-}
-
 /* Programs pass one variable as operand and result of a single element, so the result is written last. */
 void ext_apply_element(ext_action action, void *target, const void *operand, void *result, ext_exclusion exclusion)
 {
@@ -60,10 +48,10 @@ void ext_apply_element(ext_action action, void *target, const void *operand, voi
         return;
     }
     char old[EXT_LARGEST_ELEMENT];
-    lock(exclusion);
+    ext_claim *claim = ext_exclude(&exclusion);
     ext_copy(old, target, size);
     ext_reduce(action.op, element, target, operand, size);
-    unlock(exclusion);
+    ext_admit(claim);
     if (action.kind == EXT_FETCH)
         ext_copy(result, old, size);
 }
@@ -139,17 +127,17 @@ void ext_apply(ext_action action, ext_cursor *target, const void *operand, void 
     } else if (action.kind == EXT_GET) {
         ext_gather(target, result, bytes);
     } else if (element->size != element->extent) {
-        lock(exclusion);
+        ext_claim *claim = ext_exclude(&exclusion);
         accumulate_pairs(action, target, operand, result, bytes);
-        unlock(exclusion);
+        ext_admit(claim);
     } else if (bytes == element->size && !target->node) {
         ext_apply_element(action, (void *)ext_cursor_take(target, bytes).offset, operand, result, exclusion);
     } else if (exclusion.lock_free && element->size <= 8) {
         accumulate_blocks(action, target, operand, result, bytes, exclusion);
     } else {
-        lock(exclusion);
+        ext_claim *claim = ext_exclude(&exclusion);
         accumulate_blocks(action, target, operand, result, bytes, (ext_exclusion){0});
-        unlock(exclusion);
+        ext_admit(claim);
     }
 }
 
@@ -186,11 +174,10 @@ static uint64_t apply_alike(ext_action action, ext_cursor *target, const ext_run
 
 void ext_apply_between(ext_action action, ext_cursor *target, ext_cursor *origin, size_t bytes, ext_exclusion exclusion)
 {
-    const ext_exclusion held = ext_is_atomic(action) ? exclusion : (ext_exclusion){0};
+    ext_claim *claim = ext_is_atomic(action) ? ext_exclude(&exclusion) : NULL;
 
     if (action.op == EXT_REPLACE) /* under the lock it is a copy, and then the datatypes need not match */
         action = (ext_action){.kind = EXT_PUT};
-    lock(held);
     for (size_t done = 0; done < bytes;) {
         const ext_run own = ext_cursor_take(origin, bytes - done);
         for (uint64_t i = apply_alike(action, target, &own); i < own.count; i++) {
@@ -199,5 +186,5 @@ void ext_apply_between(ext_action action, ext_cursor *target, ext_cursor *origin
         }
         done += own.length * own.count;
     }
-    unlock(held);
+    ext_admit(claim);
 }

@@ -2,9 +2,9 @@
 #ifndef EXT_DATA_APPLY_H
 #define EXT_DATA_APPLY_H
 
-#include "base/spin.h"
 #include "data/cursor.h"
 #include "data/element.h"
+#include "data/exclusion.h"
 
 enum ext_kind { EXT_PUT, EXT_GET, EXT_ACCUMULATE, EXT_FETCH /* an accumulate that returns the old values */ };
 
@@ -38,11 +38,15 @@ static inline size_t ext_portion(ext_action action, uint64_t bytes, size_t limit
     return ext_is_atomic(action) ? limit - limit % ext_elements[action.element].size : limit;
 }
 
-/* How accumulates to one target exclude each other. */
-typedef struct {
-    ext_spin *lock; /* the target process's accumulate lock; NULL if the caller has it or needs none */
-    bool lock_free; /* aligned elements of up to 8 bytes use CPU atomics instead */
-} ext_exclusion;
+/* For an operation of `bytes` > 0 whose range is checked. The span's address is the target process's own. */
+EXT_INLINE ext_exclusion ext_exclusion_over(ext_accumulate_locks *locks, bool lock_free, ext_span target,
+                                            uint64_t bytes)
+{
+    int64_t low = 0, high = (int64_t)bytes;
+    if (target.layout)
+        ext_layout_bounds(target.layout, bytes, &low, &high);
+    return (ext_exclusion){locks, target.address + (uint64_t)low, target.address + (uint64_t)high, lock_free};
+}
 
 /* Applies an action to the cursor's next `bytes`. Operand and result are packed. */
 void ext_apply(ext_action action, ext_cursor *target, const void *operand, void *result, size_t bytes,

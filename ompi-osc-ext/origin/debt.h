@@ -29,11 +29,13 @@ bool ext_in_debt(void);
 
 void ext_await_debts(void);
 
-/* The last thing that a call does under the guard. */
-static inline void ext_pay_debts(void)
+/* The last thing that a call does under the guard: it pays the debts, and shows a progress thread what else is left. */
+static inline void ext_before_return(void)
 {
     if (EXT_UNLIKELY(!ext_list_empty(&ext.debts->creditors)))
         ext_await_debts();
+    if (ext.on_leaving)
+        ext.on_leaving();
 }
 
 #endif

@@ -1,8 +1,8 @@
-/* The fast path of derived datatypes at a mapped target. It makes no operation, and holds the guard throughout, so it
- * leaves large calls to the general path. */
+/* The fast path of derived datatypes at a mapped target. It makes no operation, and lets go of the guard for
+ * the copy. It accumulates in one go, so it leaves large calls to the general path. */
 #include "origin/paths.h"
 
-#include "base/thread.h"
+#include "base/guard.h"
 #include "data/datatype.h"
 
 enum { MOST_BYTES = 128 * 1024 };
@@ -37,10 +37,12 @@ static bool copy_by_description(const ext_link *link, const ext_call *call, cons
         ext_check_range(&link->descriptor, call->displacement, NULL,
                         list_there ? (uint64_t)type->true_ub : (uint64_t)type->true_lb + bytes, &offset))
         return false;
+    ext_leave();
     if (list_there)
         ext_datatype_copy(target->type, (uintptr_t)link->base + offset, first_byte(own), get);
     else
         ext_datatype_copy(own->type, (uintptr_t)own->address, link->base + offset + type->true_lb, !get);
+    ext_enter();
     return true;
 }
 
@@ -48,24 +50,27 @@ static bool apply_by_layouts(const ext_link *link, const ext_call *call, const e
                              uint64_t bytes)
 {
     ext_layout *there = call->target.type->super.true_lb ? ext_layout_of(call->target.type) : layout_of(&call->target);
-    const ext_exclusion exclusion = ext_link_exclusion(link, action);
     ext_cursor target, origin;
     uint64_t offset;
 
     if (ext_check_range(&link->descriptor, call->displacement, there, bytes, &offset))
         return false;
-    ext_cursor_seek(&target, (ext_span){(uintptr_t)link->base + offset, there}, 0);
-    if (ext_datatype_is_block(own->type, own->count)) {
-        ext_apply(action, &target, first_byte(own), first_byte(own), bytes, exclusion);
-        return true;
-    }
+    const ext_span span = {(uintptr_t)link->base + offset, there};
+    const ext_exclusion exclusion = ext_link_exclusion(link, action, span, bytes);
     ext_layout_retain(there);
-    ext_layout *here = ext_layout_of(own->type);
-    const bool possible = ext_applies_between(action, here, exclusion);
-    if (possible) {
+    ext_layout *here = layout_of(own);
+    const bool possible = !here || ext_applies_between(action, here, exclusion);
+    ext_layout_retain(here);
+    ext_leave();
+    ext_cursor_seek(&target, span, 0);
+    if (!here) {
+        ext_apply(action, &target, first_byte(own), first_byte(own), bytes, exclusion);
+    } else if (possible) {
         ext_cursor_seek(&origin, (ext_span){(uintptr_t)own->address, here}, 0);
         ext_apply_between(action, &target, &origin, bytes, exclusion);
     }
+    ext_enter();
+    ext_layout_release(here);
     ext_layout_release(there);
     return possible;
 }

@@ -1,7 +1,7 @@
 /* Operations that the origin carries out itself, on its own host. */
 #include "origin/paths.h"
 
-#include "base/thread.h"
+#include "base/guard.h"
 #include "transport/shm/cma.h"
 
 enum {
@@ -17,15 +17,13 @@ void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target
     for (size_t done = 0, portion; done < bytes; done += portion) {
         portion = ext_portion(action, bytes - done, LOCKED);
         ext_apply(action, &cursor, (const void *)((uintptr_t)operand + done), (void *)((uintptr_t)result + done),
-                  portion, ext_link_exclusion(link, action));
+                  portion, ext_link_exclusion(link, action, (ext_span){cursor.address, NULL}, portion));
     }
 }
 
-void ext_op_load_store(const ext_op *op, uintptr_t address)
+static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclusion)
 {
-    const ext_link *link = op->link;
     const ext_action action = op->action;
-    const ext_exclusion exclusion = ext_link_exclusion(link, action);
     const bool bounces = op->operand.layout || op->result.layout;
     const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
     ext_cursor target, operand, result;
@@ -62,6 +60,31 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
     }
 }
 
+/* Other threads go on during a copy, unless progress is making it: that is in the middle of the link's queue. */
+static void begin_copy(const ext_op *op)
+{
+    if (op->in_call)
+        ext_leave();
+}
+
+static void end_copy(const ext_op *op)
+{
+    if (op->in_call)
+        ext_enter();
+}
+
+void ext_op_load_store(const ext_op *op, uintptr_t address)
+{
+    const ext_exclusion exclusion =
+        ext_link_exclusion(op->link, op->action, (ext_span){address, op->layout}, op->bytes);
+    ext_view *view = ext_view_retain(op->link->memory_view); /* the link may move on to another attached region */
+
+    begin_copy(op);
+    load_store(op, address, exclusion);
+    end_copy(op);
+    ext_view_release(&view);
+}
+
 bool ext_op_is_bulk(const ext_op *op)
 {
     return op->bytes >= EXT_BULK && !ext_is_atomic(op->action) && !op->operand.layout && !op->result.layout &&
@@ -82,25 +105,46 @@ void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, c
     note_errands(link);
 }
 
+static void copy_in_bulk(const ext_op *op, ext_segment *owner, uintptr_t address)
+{
+    const bool put = op->action.kind == EXT_PUT;
+    char *local = (char *)(put ? op->operand : op->result).address;
+    ext_cursor cursor;
+
+    ext_cursor_seek(&cursor, (ext_span){address, op->layout}, 0);
+    if (op->layout)
+        ext_cma_copy(owner, &cursor, local, op->bytes, put);
+    else
+        ext_errands_share_copy(owner, address, local, op->bytes, put);
+}
+
+/* In a batch that no other thread can add to. */
+static void run_by_itself(const ext_op *op, ext_segment *owner, uintptr_t address)
+{
+    ext_errands own = {0};
+
+    ext_errands_add(&own, owner, op->action, (ext_span){address, op->layout}, op->operand, op->result, op->bytes);
+    ext_errands_run(&own, owner);
+    ext_errands_destroy(&own);
+}
+
 void ext_op_by_cma(ext_op *op, uintptr_t address)
 {
     ext_link *link = op->link;
     ext_peer *peer = link->peer;
-    const ext_span target = {address, op->layout};
+    const bool bulk = ext_op_is_bulk(op);
 
     ext_count_op(EXT_CMA, op->bytes);
-    if (ext_op_is_bulk(op)) {
-        const bool put = op->action.kind == EXT_PUT;
-        ext_cursor cursor;
-        char *local = (char *)(put ? op->operand : op->result).address;
-        ext_cursor_seek(&cursor, target, 0);
-        if (op->layout)
-            ext_cma_copy(peer->segment, &cursor, local, op->bytes, put);
-        else
-            ext_errands_share_copy(peer->segment, address, local, op->bytes, put);
+    if (bulk || (op->bytes >= EXT_BULK && opal_using_threads())) {
+        if (ext_is_atomic(op->action))
+            ext_link_run_errands(link);
+        begin_copy(op);
+        (bulk ? copy_in_bulk : run_by_itself)(op, peer->segment, address);
+        end_copy(op);
         return;
     }
-    ext_errands_add(&peer->errands, peer->segment, op->action, target, op->operand, op->result, op->bytes);
+    ext_errands_add(&peer->errands, peer->segment, op->action, (ext_span){address, op->layout}, op->operand, op->result,
+                    op->bytes);
     note_errands(link);
     if (op->has_request && ext_has_result(op->action))
         ext_link_run_errands(link);
@@ -112,4 +156,30 @@ void ext_link_run_errands(ext_link *link)
         return;
     ext_errands_run(&link->peer->errands, link->peer->segment);
     ext_link_work(link)->has_errands = false;
+}
+
+void ext_link_run_errands_aside(ext_link *link)
+{
+    ext_peer *peer = link->peer;
+    ext_errands taken;
+
+    if (!opal_using_threads()) {
+        ext_link_run_errands(link);
+        return;
+    }
+    while (link->work->has_errands && !ext_errands_take(&peer->errands, &taken)) {
+        ext_leave();
+        ext_errands_await_taken(&peer->errands);
+        ext_enter();
+    }
+    if (!link->work->has_errands)
+        return;
+    const uint32_t batches = peer->errands.batches_taken;
+    ext_leave();
+    ext_errands_run_taken(&peer->errands, &taken, peer->segment);
+    ext_enter();
+    /* Errands that others have added since may be this link's. */
+    if (link->work->has_errands && !peer->errands.size && peer->errands.batches_taken == batches)
+        ext_link_work(link)->has_errands = false;
+    ext_errands_give_back(&peer->errands, &taken);
 }

@@ -36,7 +36,7 @@ EXT_INLINE const void *operand_of(const ext_call *call, size_t bytes, char pair[
     return pair;
 }
 
-/* The commonest accumulate, without a call. False if it is another, or if the accumulate lock is taken. */
+/* The commonest accumulate, without a call. False if it is another, or if another is at the word. */
 EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const aim *at)
 {
     uint64_t *word = (uint64_t *)(link->base + at->offset), value, old;
@@ -47,12 +47,14 @@ EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const ai
     memcpy(&value, call->operand.address, sizeof value);
     if (link->descriptor.domain == EXT_DOMAIN_CPU) {
         old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)word, value, memory_order_acq_rel);
-    } else if (EXT_LIKELY(ext_spin_try(link->accumulate_lock))) {
+    } else {
+        const uint64_t there = link->descriptor.address + at->offset; /* as aligned as here, since pages are mapped */
+        ext_claim *claim = ext_try_line(link->accumulate_locks, there, there + sizeof value);
+        if (EXT_UNLIKELY(!claim))
+            return false;
         old = *word;
         *word = old + value;
-        ext_spin_unlock(link->accumulate_lock);
-    } else {
-        return false;
+        ext_admit(claim);
     }
     if (call->name != EXT_CALL_ACCUMULATE)
         memcpy((void *)call->result.address, &old, sizeof old);
@@ -73,7 +75,8 @@ EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const
     else if (call->target.count != 1)
         ext_accumulate_mapped(link, action, target, call->operand.address, result, bytes);
     else if (!add_to_word(link, call, at))
-        ext_apply_element(action, target, operand_of(call, bytes, pair), result, ext_link_exclusion(link, action));
+        ext_apply_element(action, target, operand_of(call, bytes, pair), result,
+                          ext_link_exclusion(link, action, (ext_span){(uintptr_t)target, NULL}, bytes));
     ext_notify(link->counters, call->counter);
     ext_count_op(EXT_LOAD_STORE, bytes);
     if (call->request)
@@ -118,8 +121,8 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
         if (!mapped && !(link && !link->base && perform_unmapped(window, link, &call))) {
             const ext_call stored = call; /* only this copy needs an address */
             error = ext_call_start(window, &stored);
-            ext_pay_debts();
         }
+        ext_before_return();
         ext_leave();
     }
     if (EXT_LIKELY(mapped))
@@ -130,7 +133,7 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
         if (!ext_tick_if_not_due()) {
             ext_enter();
             ext_tick();
-            ext_pay_debts();
+            ext_before_return();
             ext_leave();
         }
     }

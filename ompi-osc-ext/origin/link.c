@@ -146,7 +146,7 @@ bool ext_link_place(ext_link *link)
     }
     if (link->control) {
         link->descriptor.version = 0; /* one that came by message has no mapping */
-        link->accumulate_lock = peer->segment ? &peer->segment->header->accumulate_lock : NULL;
+        link->accumulate_locks = peer->segment ? &peer->segment->header->accumulate_locks : NULL;
     }
     link->placed = true;
     return true;

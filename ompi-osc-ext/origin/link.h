@@ -24,7 +24,7 @@ typedef struct ext_link {
     char *base; /* the memory as mapped here, or NULL */
     /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
     ext_descriptor descriptor;
-    ext_spin *accumulate_lock;
+    ext_accumulate_locks *accumulate_locks;
     ext_counter *counters;
 
     const struct ext_work *work; /* see origin/work.h */

@@ -70,11 +70,17 @@ static inline void ext_ops_pop(ext_op_list *list, enum ext_op_place place)
     ext_op_drop(first);
 }
 
-/* For a mapped target. Under accumulate_ops=same_op a read meets only other reads, and so needs no lock. */
-static inline ext_exclusion ext_link_exclusion(const ext_link *link, ext_action action)
+/* For a mapped target, whose span has the address here. Under accumulate_ops=same_op a read meets only other reads, and
+ * so needs no lock. */
+EXT_INLINE ext_exclusion ext_link_exclusion(const ext_link *link, ext_action action, ext_span target, uint64_t bytes)
 {
+    if (!ext_is_atomic(action))
+        return (ext_exclusion){0};
     const bool only_reads = action.op == EXT_NO_OP && link->window->hints.of[EXT_HINT_SAME_OP];
-    return (ext_exclusion){only_reads ? NULL : link->accumulate_lock, link->descriptor.domain != EXT_DOMAIN_LOCK};
+    if (link->base)
+        target.address += link->descriptor.address - (uintptr_t)link->base;
+    return ext_exclusion_over(only_reads ? NULL : link->accumulate_locks, link->descriptor.domain != EXT_DOMAIN_LOCK,
+                              target, bytes);
 }
 
 #endif

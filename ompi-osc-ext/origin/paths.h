@@ -26,6 +26,8 @@ void ext_op_by_cma(ext_op *op, uintptr_t address);
 void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, const void *operand, void *result,
                          size_t bytes);
 void ext_link_run_errands(ext_link *link);
+/* The same for those so far, and without the guard meanwhile if there are other threads. */
+void ext_link_run_errands_aside(ext_link *link);
 
 /* ---- UCX's one-sided operations (rdma.c), on a confirmed link with a key ---- */
 

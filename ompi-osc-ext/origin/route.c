@@ -1,7 +1,7 @@
 /* The choice of path. Functions that start an operation return false if it, or its rest, must wait. */
 #include "origin/route.h"
 
-#include "base/guard.h"
+#include "base/thread.h"
 #include "origin/paths.h"
 
 #include <inttypes.h>
@@ -149,17 +149,6 @@ bool ext_link_reopen(ext_link *link)
     return true;
 }
 
-/* Other threads go on during a copy, unless progress is making it: that is in the middle of the link's queue. */
-static void load_store(ext_op *op, uintptr_t address)
-{
-    const bool lets_go = op->in_call && !op->link->window->regions;
-    if (lets_go)
-        ext_leave();
-    ext_op_load_store(op, address);
-    if (lets_go)
-        ext_enter();
-}
-
 /* In an active epoch the target will look at its messages anyway, and these travel with the closing step. */
 static bool travels_with_epoch(const ext_op *op)
 {
@@ -200,7 +189,7 @@ static bool start_on_host(ext_op *op)
     } else if (op->bytes) {
         if (keeps_order)
             ext_link_run_errands(link);
-        load_store(op, link->base ? (uintptr_t)link->base + (address - link->descriptor.address) : address);
+        ext_op_load_store(op, link->base ? (uintptr_t)link->base + (address - link->descriptor.address) : address);
     }
     if (op->counter != EXT_NO_COUNTER) {
         ext_link_run_errands(link);

@@ -228,6 +228,6 @@ bool ext_flush_errands(const ext_window *window, int rank)
     ext_link *link = ext_link_probe(window, rank, 1);
     if (!link || !ext_link_is_open(link, window, EXT_FAST_ERRANDS))
         return false;
-    ext_link_run_errands(link);
+    ext_link_run_errands_aside(link);
     return ext_link_try_idle(link);
 }

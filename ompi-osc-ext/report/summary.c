@@ -50,7 +50,7 @@ static void print_advice(void)
                     "lets them use the hardware's",
                     ext.summary->locked_atomics);
     if (!ext_settings.progress_thread && ext_counted_on(EXT_MESSAGE).ops && ext.statistics.wait_ns > 1000000000)
-        ext_verbose(-1, "hint: if targets compute while origins wait, try --mca osc_ext_progress_thread 1");
+        ext_verbose(-1, "hint: if targets compute while origins wait, leave osc_ext_progress_thread at auto");
 }
 
 static void print_summary(void)
@@ -58,7 +58,7 @@ static void print_summary(void)
     const ext_statistics *counted = &ext.statistics;
 
     ext_verbose(-1, "%llu windows, %llu messages, %llu descriptor fetches, %.3f s waiting", counted->windows,
-                counted->messages, counted->descriptor_fetches, (double)counted->wait_ns * 1e-9);
+                ext_counted_messages(), counted->descriptor_fetches, (double)counted->wait_ns * 1e-9);
     for (enum ext_path path = 0; path < EXT_PATHS; path++) {
         const ext_path_count count = ext_counted_on(path);
         if (count.ops)

@@ -1,6 +1,7 @@
 /* The order of a round of progress. */
 #include "target/progress.h"
 
+#include "base/system.h"
 #include "origin/request.h"
 #include "origin/route.h"
 #include "target/dispatch.h"
@@ -18,11 +19,29 @@ EXT_OUT_OF_LINE static int poll_all(void)
 }
 
 /* With nothing to do, this is a few loads: it is in the way of every send and receive. */
+EXT_INLINE bool has_work(void)
+{
+    return ext_channels_have_work() || ext_dispatch_awaits_locks() || ext_links_stalled() || ext_requests_waiting();
+}
+
+int ext_poll_in_background(void)
+{
+    const int events = has_work() ? poll_all() : 0;
+    if (events)
+        atomic_store_explicit(&ext.polling.events, ext.polling.events + 1, memory_order_relaxed);
+    return events;
+}
+
+/* A lone round between computations seldom leaves the time, and so is not taken for polling. */
 int ext_poll(void)
 {
-    return ext_channels_have_work() || ext_dispatch_awaits_locks() || ext_links_stalled() || ext_requests_waiting()
-               ? poll_all()
-               : 0;
+    enum { ROUNDS_PER_CLOCK = 4 };
+
+    if (EXT_LIKELY(!ext.on_leaving))
+        return has_work() ? poll_all() : 0;
+    if (++ext.polling.rounds % ROUNDS_PER_CLOCK == 0)
+        atomic_store_explicit(&ext.polling.when, ext_now_ns(), memory_order_relaxed);
+    return ext_poll_in_background();
 }
 
 bool ext_poll_again(void)

@@ -6,6 +6,8 @@
 
 /* The guard is held. Returns a count of events. */
 int ext_poll(void);
+/* The same for a progress thread. */
+int ext_poll_in_background(void);
 
 /* Whether something is left that no arriving packet will announce, so that only another round can find it ready. */
 bool ext_poll_again(void);

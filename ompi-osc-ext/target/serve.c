@@ -66,7 +66,8 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
     } else if (bytes && access->action.kind == EXT_PUT) {
         ext_unpack(target, access->position, message->data, bytes);
     } else if (bytes) {
-        const ext_exclusion exclusion = {&ext.segment->header->accumulate_lock, window->own.domain != EXT_DOMAIN_LOCK};
+        const ext_exclusion exclusion = ext_exclusion_over(
+            &ext.segment->header->accumulate_locks, window->own.domain != EXT_DOMAIN_LOCK, target, access->bytes);
         void *result = ext_has_result(access->action) ? ext_channel_append(origin, &reply, NULL) : NULL;
         ext_cursor cursor;
         ext_cursor_seek(&cursor, target, access->position);

@@ -157,10 +157,10 @@ void check_neighbours(MPI_Comm host)
     if (!is_on("osc_ext_cma")) {
         finding(FINE, "CMA", "not used, as osc_ext_cma is 0");
     } else if (errors.attach) {
-        finding(WARNING, "CMA", "refused (%s): access to created and dynamic windows waits until the target calls MPI",
+        finding(WARNING, "CMA",
+                "refused (%s): access to created and dynamic windows is slower, and needs the target's progress thread",
                 strerror(errors.attach));
-        remedy("set kernel.yama.ptrace_scope to 0 or 1 (Docker: --cap-add SYS_PTRACE), or run with "
-               "--mca osc_ext_progress_thread 1");
+        remedy("set kernel.yama.ptrace_scope to 0 or 1 (Docker: --cap-add SYS_PTRACE)");
     } else {
         finding(FINE, "CMA", "processes can copy from each other's memory");
     }

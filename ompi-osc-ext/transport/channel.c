@@ -198,7 +198,7 @@ static bool transmit(ext_peer *peer, packet *out)
         ext_peer_check_reachable(peer);
         return peer->route == EXT_ROUTE_NONE;
     }
-    ext.statistics.messages += peer != ext.self;
+    ext.statistics.packets += peer != ext.self;
     return true;
 }
 
@@ -244,7 +244,7 @@ void ext_channel_signal(ext_peer *peer, const ext_record *head)
     if (!peer->first && peer->route == EXT_ROUTE_RING &&
         ext_ring_signal(peer->segment->header, &peer->known_head, ext.self->name, head)) {
         ext_log_record(true, peer, head, NULL);
-        ext.statistics.messages += peer != ext.self;
+        ext.statistics.packets += peer != ext.self;
         return;
     }
     ext_channel_append(peer, head, NULL);
@@ -280,7 +280,8 @@ void ext_channels_flush(void)
         ext_peers_poll();
     EXT_LIST_FOREACH (node, &ext.channels->sending) {
         ext_peer *peer = EXT_CONTAINER(node, ext_peer, sending);
-        ext_errands_run(&peer->errands, peer->segment);
+        if (!peer->errands.is_taken)
+            ext_errands_run(&peer->errands, peer->segment);
         ext_channel_send(peer);
     }
 }

@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     host_id host;
-    uint64_t shared_memory; /* the parameter, which must be on at both ends */
+    uint32_t shared_memory; /* the parameter, which must be on at both ends */
+    uint32_t lacks_cma;
     ext_segment_card segment;
 } card;
 
@@ -79,13 +80,16 @@ static void publish_card(void)
         ext_warn("cannot make a shared-memory segment: %s. %s", strerror(error), ext_segment_advice(error));
     if (ext_settings.cma && ext_settings.shared_memory)
         ext_cma_allow();
+    ext.lacks_cma = !ext_settings.cma || error || !ext_cma_is_likely();
     ext.peers->this_host = identify_host();
     ext.self = add_peer(ext_name_of(OPAL_PROC_MY_NAME));
     ext.self->same_host = true;
     ext.self->route = error ? EXT_ROUTE_NONE : EXT_ROUTE_RING;
     ext.self->segment = error ? NULL : ext.segment;
-    const card own = {
-        .host = ext.peers->this_host, .shared_memory = ext_settings.shared_memory, .segment = ext.segment->card};
+    const card own = {.host = ext.peers->this_host,
+                      .shared_memory = ext_settings.shared_memory,
+                      .lacks_cma = ext.lacks_cma,
+                      .segment = ext.segment->card};
     ext_bootstrap_publish(CARD_KEY, &own, sizeof own);
 }
 
@@ -148,6 +152,7 @@ static void choose_ring(ext_peer *peer)
 {
     const int refused = ext_settings.cma ? ext_cma_probe(peer->segment) : 0;
     peer->cma = ext_settings.cma && !refused;
+    ext.lacks_cma |= !peer->cma;
     peer->route = EXT_ROUTE_RING;
     ext_verbose(1, "rank %u is on this host: load/store on mapped memory, and %s%s for the rest", ext_peer_rank(peer),
                 peer->cma  ? "cross-memory attach"
@@ -167,6 +172,7 @@ static void read_card(ext_peer *peer, const card *theirs)
     if (peer->same_host) {
         if (theirs->shared_memory != ext_settings.shared_memory)
             ext_fatal("osc_ext_shared_memory differs between this rank and rank %u", ext_peer_rank(peer));
+        ext.lacks_cma |= theirs->lacks_cma;
         peer->mapped.card = theirs->segment;
         const int error = ext_segment_open(&peer->mapped);
         peer->segment = error ? NULL : &peer->mapped;

@@ -76,8 +76,6 @@ static void walk(ext_span span, uint64_t position, size_t length, size_t step)
 
 static void apply(ext_action action, ext_span span, uint64_t position, size_t length, bool lock_free)
 {
-    ext_spin lock = 0;
-    ext_cursor cursor;
 
     action.kind %= EXT_FETCH + 1;
     action.op = ext_is_atomic(action) ? action.op % EXT_CSWAP : 0;
@@ -87,8 +85,7 @@ static void apply(ext_action action, ext_span span, uint64_t position, size_t le
     if (!length)
         return;
     char *operand = calloc(length, 1), *result = malloc(length);
-    ext_cursor_seek(&cursor, span, position);
-    ext_apply(action, &cursor, operand, result, length, (ext_exclusion){&lock, lock_free});
+    apply_locked(action, span, position + length, position, operand, result, length, lock_free);
     free(operand);
     free(result);
 }

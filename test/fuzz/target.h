@@ -35,6 +35,20 @@ static inline char *exact_copy(const void *bytes, size_t size)
     return memcpy(malloc(size), bytes, size);
 }
 
+/* Applies an action as a target does, and requires that it leaves its bytes free for the next. */
+static inline void apply_locked(ext_action action, ext_span span, uint64_t total, uint64_t position,
+                                const void *operand, void *result, size_t bytes, bool lock_free)
+{
+    static ext_accumulate_locks locks;
+    ext_cursor cursor;
+
+    ext_cursor_seek(&cursor, span, position);
+    ext_apply(action, &cursor, operand, result, bytes, ext_exclusion_over(&locks, lock_free, span, total));
+    REQUIRE(!locks.entering && !ext_range_is_claimed(&locks, 0, UINT64_MAX));
+    for (int i = 0; i < EXT_LINE_LOCKS; i++)
+        REQUIRE(!locks.lines[i].end);
+}
+
 /* False if the range check refuses the access. */
 static inline bool locate(ext_layout *layout, int64_t displacement, uint64_t unit, uint64_t bytes, ext_span *span)
 {

@@ -8,17 +8,13 @@ static void serve(const ext_message *message, ext_layout *layout, bool lock_free
 {
     const ext_access_body *access = &message->body.access;
     const size_t bytes = message->head.value;
-    ext_spin lock = 0;
-    ext_cursor cursor;
     ext_span span;
 
     if (!bytes || !locate(layout, access->displacement, 1, access->bytes, &span))
         return;
     char *operand = exact_copy(message->data, message->head.data_size);
     char *result = ext_has_result(access->action) ? malloc(bytes) : NULL;
-    ext_cursor_seek(&cursor, span, access->position);
-    ext_apply(access->action, &cursor, operand, result, bytes, (ext_exclusion){&lock, lock_free});
-    REQUIRE(lock == 0);
+    apply_locked(access->action, span, access->bytes, access->position, operand, result, bytes, lock_free);
     free(operand);
     free(result);
 }

@@ -51,7 +51,7 @@ static void note(ext_peer *peer, const ext_record *head, const void *body)
               (int)head->window.count);
     if (peer->route == EXT_ROUTE_RING)
         nudge(to);
-    if (job.setup.progress_thread) /* it sends what a call leaves behind */
+    if (ext.on_leaving) /* a progress thread sends what a call leaves behind */
         return;
     /* A rank that has no window yet can't be reached, and may not make one until this rank has gone on. */
     if (to != self && is_owed(head, body) && !has_left(&debt) && can_be_found(to))

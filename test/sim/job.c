@@ -129,7 +129,7 @@ static void draw_setup(struct setup *setup)
     setup->cma = !one_in(&chance, 3);
     setup->shared_memory = !one_in(&chance, 8);
     setup->eager_exchange = one_in(&chance, 6);
-    setup->progress_thread = one_in(&chance, 8);
+    setup->progress_thread = one_in(&chance, 6) ? (one_in(&chance, 4) ? 1 : EXT_AUTO) : 0;
     setup->ucx_rma = one_in(&chance, 2) ? EXT_UCX_RMA_AUTO : between(&chance, EXT_UCX_RMA_ALWAYS, EXT_UCX_RMA_NEVER);
     setup->latency = some_time(MICROSECOND, 500 * MICROSECOND);
     setup->contact_delay = some_time(MICROSECOND, 3 * MILLISECOND);

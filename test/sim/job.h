@@ -13,7 +13,8 @@ struct setup {
     bool by_host; /* ranks are dealt out to the hosts in turn, not in blocks */
     bool thread_multiple;
     bool rdma; /* the network does put, get and atomics without the target's processor */
-    bool cma, shared_memory, eager_exchange, progress_thread;
+    bool cma, shared_memory, eager_exchange;
+    int progress_thread; /* as the parameter */
     int ucx_rma;
 
     uint64_t latency, contact_delay, lateness; /* the most that a packet, a look-up or connection, and a start take */

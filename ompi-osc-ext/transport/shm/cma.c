@@ -1,10 +1,11 @@
 /* The system calls behind cross-memory attach. */
 #include "transport/shm/cma.h"
 
-#include "base/context.h"
 #include "base/report.h"
+#include "base/thread.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/uio.h>
@@ -33,6 +34,16 @@ int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool wri
     return copy_blocks(pid, &(struct iovec){(void *)remote, bytes}, 1, local, bytes, write);
 }
 
+bool ext_cma_is_likely(void)
+{
+    FILE *yama = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
+    const bool only_root = yama && fgetc(yama) >= '2';
+
+    if (yama)
+        (void)fclose(yama);
+    return !only_root && prctl(PR_GET_DUMPABLE) == 1 && ext_cma_probe(ext.segment) == 0;
+}
+
 int ext_cma_probe(const ext_segment *segment)
 {
     const uintptr_t probe = segment->card.address + offsetof(ext_header, probe);
@@ -54,9 +65,10 @@ static size_t list_block(struct iovec *blocks, size_t count, uintptr_t address, 
 
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write)
 {
-    if (EXT_UNLIKELY(!ext.cma_blocks))
-        ext.cma_blocks = ext_alloc(BLOCKS_PER_CALL * sizeof *ext.cma_blocks);
-    struct iovec *blocks = ext.cma_blocks;
+    ext_thread *me = ext_me();
+    if (EXT_UNLIKELY(!me->cma_blocks))
+        me->cma_blocks = ext_alloc(BLOCKS_PER_CALL * sizeof *me->cma_blocks);
+    struct iovec *blocks = me->cma_blocks;
     size_t count = 0, listed = 0, done = 0;
 
     while (listed < bytes) {
@@ -77,8 +89,13 @@ void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, 
     }
 }
 
+static void free_blocks(ext_thread *thread)
+{
+    free(thread->cma_blocks);
+    thread->cma_blocks = NULL;
+}
+
 void ext_cma_close(void)
 {
-    free(ext.cma_blocks);
-    ext.cma_blocks = NULL;
+    ext_threads_visit(free_blocks);
 }

@@ -8,6 +8,9 @@
 /* Lets other processes of this user attach to this one, where Yama would let only ancestors. */
 void ext_cma_allow(void);
 
+/* Whether, as far as this process can tell by itself, it may attach to others and they to it. */
+bool ext_cma_is_likely(void);
+
 /* 0 if the kernel lets us read and write the segment's owner, else an errno. */
 int ext_cma_probe(const ext_segment *segment);
 

@@ -6,6 +6,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "base/thread.h"
 #include "transport/shm/cma.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ struct ext_errand_result {
     uint32_t at, bytes;
 };
 
-/* What all batches share. Pages of it that are never used take no memory. */
+/* What a thread's batches share. Pages of it that are never used take no memory. */
 struct ext_errand_space {
     ext_errands spare; /* the memory of a large batch that has run, or the small one of the batch that took it */
     ext_node nodes[MOST_NODES];
@@ -65,11 +66,12 @@ _Static_assert(sizeof(errand) + MOST_NODES * sizeof(ext_node) + MOST_PLACES * si
 
 static struct ext_errand_space *space(void)
 {
-    if (EXT_UNLIKELY(!ext.errand_space)) {
-        ext.errand_space = ext_alloc(sizeof *ext.errand_space);
-        ext.errand_space->spare = (ext_errands){0};
+    ext_thread *me = ext_me();
+    if (EXT_UNLIKELY(!me->errand_space)) {
+        me->errand_space = ext_alloc(sizeof *me->errand_space);
+        me->errand_space->spare = (ext_errands){0};
     }
-    return ext.errand_space;
+    return me->errand_space;
 }
 
 /* ---- The memory of batches ---- */
@@ -122,15 +124,22 @@ void ext_errands_destroy(ext_errands *batch)
 {
     free(batch->bytes);
     free(batch->results);
-    *batch = (ext_errands){0};
+    batch->bytes = NULL;
+    batch->results = NULL;
+    batch->room = batch->size = batch->result_count = batch->blocks = 0;
+}
+
+static void free_space(ext_thread *thread)
+{
+    if (thread->errand_space)
+        ext_errands_destroy(&thread->errand_space->spare);
+    free(thread->errand_space);
+    thread->errand_space = NULL;
 }
 
 void ext_errands_close(void)
 {
-    if (ext.errand_space)
-        ext_errands_destroy(&ext.errand_space->spare);
-    free(ext.errand_space);
-    ext.errand_space = NULL;
+    ext_threads_visit(free_space);
     ext_cma_close();
 }
 
@@ -173,15 +182,33 @@ EXT_INLINE void seek_target(ext_cursor *cursor, const errand *head)
         ext_cursor_seek(cursor, (ext_span){*(const uintptr_t *)(head + 1), NULL}, 0);
 }
 
+static ext_exclusion exclusion_of(const errand *head, ext_header *owner)
+{
+    ext_exclusion found = {&owner->accumulate_locks, UINT64_MAX, 0, false};
+    ext_cursor target;
+
+    seek_target(&target, head);
+    for (size_t done = 0; ext_is_atomic(head->action) && done < head->bytes;) {
+        const ext_run piece = ext_cursor_take(&target, head->bytes - done);
+        /* Of strided blocks, only the first and the last can be outermost. */
+        for (uint64_t i = 0; i < piece.count; i += piece.places || i ? 1 : ext_max(piece.count - 1, 1)) {
+            found.start = ext_min(found.start, ext_run_block(&piece, i));
+            found.end = ext_max(found.end, ext_run_block(&piece, i) + piece.length);
+        }
+        done += piece.length * piece.count;
+    }
+    return found;
+}
+
 static void run_here(char *bytes, size_t size)
 {
-    const ext_exclusion exclusion = {.lock = &ext.segment->header->accumulate_lock};
     for (char *at = bytes; at < bytes + size;) {
         const errand *head = (const errand *)at;
         const errand_parts parts = parts_of(head, at);
         ext_cursor target;
         seek_target(&target, head);
-        ext_apply(head->action, &target, parts.operand, parts.result, head->bytes, exclusion);
+        ext_apply(head->action, &target, parts.operand, parts.result, head->bytes,
+                  exclusion_of(head, ext.segment->header));
         at = parts.end;
     }
 }
@@ -198,12 +225,13 @@ static void accumulate_by_cma(const ext_segment *owner, const errand *head, erra
     char *values = space()->values;
     ext_cursor copy = {.address = (uintptr_t)values};
 
-    ext_spin_lock(&owner->header->accumulate_lock);
+    const ext_exclusion exclusion = exclusion_of(head, owner->header);
+    ext_claim *claim = ext_exclude(&exclusion);
     copy_by_cma(owner, head, values, false);
     ext_apply(head->action, &copy, parts.operand, parts.result, head->bytes, (ext_exclusion){0});
     if (head->action.kind != EXT_FETCH || memcmp(values, parts.result, head->bytes) != 0)
         copy_by_cma(owner, head, values, true);
-    ext_spin_unlock(&owner->header->accumulate_lock);
+    ext_admit(claim);
 }
 
 static void run_by_cma(ext_errands *batch, const ext_segment *owner)
@@ -265,7 +293,7 @@ static void offer(ext_mailbox *box, size_t size)
 {
     box->size = (uint32_t)size;
     atomic_store_explicit(&box->state, OFFERED, memory_order_release);
-    ext.statistics.messages++;
+    ext_count_own(&ext_me()->offers, 1);
 }
 
 /* True if the target has done it, false if the offer is withdrawn. */
@@ -315,6 +343,7 @@ static void deliver_results(const ext_errands *batch, const char *from)
 /* The batch keeps its memory. */
 static void run(ext_errands *batch, ext_segment *owner)
 {
+    ext_errands_await_taken(batch);
     ext_mailbox *box = take_mailbox(owner->header);
     const bool served = box && (is_polled(box) || batch->blocks >= MANY_BLOCKS) && have_served(batch, box);
     if (served)
@@ -332,8 +361,41 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
 {
     if (batch->size)
         run(batch, owner);
+    else
+        ext_errands_await_taken(batch);
     if (EXT_UNLIKELY(batch->room > MOST_ROOM_KEPT))
         shrink(batch);
+}
+
+bool ext_errands_take(ext_errands *batch, ext_errands *taken)
+{
+    if (batch->is_taken)
+        return false;
+    *taken = (ext_errands){.size = batch->size, .result_count = batch->result_count, .blocks = batch->blocks};
+    swap_memory(batch, taken);
+    batch->size = batch->result_count = batch->blocks = 0;
+    batch->batches_taken++;
+    atomic_store_explicit(&batch->is_taken, true, memory_order_relaxed);
+    return true;
+}
+
+void ext_errands_run_taken(ext_errands *batch, ext_errands *taken, ext_segment *owner)
+{
+    ext_errands_run(taken, owner);
+    atomic_store_explicit(&batch->is_taken, false, memory_order_release);
+}
+
+void ext_errands_give_back(ext_errands *batch, ext_errands *taken)
+{
+    if (!batch->room)
+        swap_memory(batch, taken);
+    ext_errands_destroy(taken);
+}
+
+void ext_errands_await_taken(const ext_errands *batch)
+{
+    for (unsigned turns = 0; EXT_UNLIKELY(batch->is_taken);)
+        ext_spin_turn(&turns);
 }
 
 static void copy_block(const ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)

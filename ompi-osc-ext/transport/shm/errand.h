@@ -13,7 +13,9 @@ typedef struct {
     size_t size, room;
     struct ext_errand_result *results;
     size_t result_count;
-    uint64_t blocks; /* a measure of what cross-memory attach would cost */
+    uint64_t blocks;      /* a measure of what cross-memory attach would cost */
+    atomic_bool is_taken; /* the errands before these are being run by a thread that does not hold the guard */
+    uint32_t batches_taken;
 } ext_errands;
 
 /* Adds an operation, whose range is checked, to the batch, and runs the batch whenever it is full.
@@ -27,6 +29,14 @@ void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action ac
 
 /* On return the batch has taken effect. Never waits for a process that is outside MPI. */
 void ext_errands_run(ext_errands *batch, ext_segment *owner);
+
+/* So that a thread can run a batch without the guard. It moves the errands to `taken`, unless another thread is still
+ * at the ones before; runs them, without the guard; and hands the memory back. */
+bool ext_errands_take(ext_errands *batch, ext_errands *taken);
+void ext_errands_run_taken(ext_errands *batch, ext_errands *taken, ext_segment *owner);
+void ext_errands_give_back(ext_errands *batch, ext_errands *taken);
+/* Waits for that other thread, which needs no guard to finish. */
+void ext_errands_await_taken(const ext_errands *batch);
 
 /* A large put or get by cross-memory attach. A target that is polling does half of it, from its side. */
 void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put);

@@ -115,10 +115,11 @@ bool ext_ring_arm(void)
     return !ext_ring_has_packet();
 }
 
-void ext_ring_sleep(int milliseconds)
+bool ext_ring_sleep(const struct timespec *limit)
 {
-    const struct timespec limit = {.tv_sec = milliseconds / 1000, .tv_nsec = milliseconds % 1000 * 1000000L};
-    syscall(SYS_futex, &ext.segment->header->ring.asleep, FUTEX_WAIT, 1, &limit, NULL, 0);
+    atomic_uint *asleep = &ext.segment->header->ring.asleep;
+    syscall(SYS_futex, asleep, FUTEX_WAIT, 1, limit, NULL, 0);
+    return !atomic_load_explicit(asleep, memory_order_relaxed);
 }
 
 void ext_ring_wake(ext_header *header)

@@ -6,6 +6,7 @@
 #include "transport/shm/segment.h"
 
 #include <sys/uio.h>
+#include <time.h>
 
 /* Copies a packet in two parts into another process's ring, or returns false if that is too full.
  * `known_head` is the sender's cache of how far the owner has read. */
@@ -20,10 +21,11 @@ bool ext_ring_has_packet(void);
 /* Hands the packets that are waiting in the own ring to `receive`, and returns their number. */
 int ext_ring_poll(void (*receive)(uint64_t sender, const char *bytes, size_t size));
 
-/* For the progress thread, with the lock held: announces a sleep. False if a packet is waiting. */
+/* For the progress thread, with the guard held: announces a sleep. False if a packet is waiting. */
 bool ext_ring_arm(void);
-/* Without the lock: sleeps until a packet comes, ext_ring_wake is called or the time is over. */
-void ext_ring_sleep(int milliseconds);
+/* Without the guard: sleeps until a packet comes, ext_ring_wake is called or the time, unless
+ * NULL, is over. Returns false for the last. */
+bool ext_ring_sleep(const struct timespec *limit);
 void ext_ring_wake(ext_header *header);
 
 #endif

@@ -126,6 +126,13 @@ size_t ext_segments_leeway(void)
     return IDLE_TILES * ext.mappings->largest_tile;
 }
 
+ext_view *ext_view_retain(ext_view *view)
+{
+    if (view)
+        view->users++;
+    return view;
+}
+
 void ext_view_release(ext_view **view)
 {
     ext_view *released = *view;
@@ -301,7 +308,6 @@ int ext_segment_create(void)
     }
     card->address = (uintptr_t)ext.segment->header;
     ext.segment->header->salt = card->salt;
-    ext.segment->header->has_progress_thread = ext_settings.progress_thread;
     return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "base/list.h"
 #include "base/map.h"
 #include "base/spin.h"
+#include "data/exclusion.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -32,10 +33,10 @@ typedef struct {
 } ext_mailbox;
 
 typedef struct {
-    uint64_t salt; /* random */
-    bool has_progress_thread;
-    uint64_t probe; /* peers write here to find out whether CMA works */
-    EXT_APART ext_spin accumulate_lock;
+    uint64_t salt;                   /* random */
+    atomic_bool has_progress_thread; /* one that sleeps on the ring */
+    uint64_t probe;                  /* peers write here to find out whether CMA works */
+    ext_accumulate_locks accumulate_locks;
     EXT_APART struct {
         ext_spin lock;
         uint64_t slots, capacity;
@@ -104,6 +105,8 @@ void *ext_segment_map_for_good(ext_segment *segment, uint64_t reference, size_t 
 /* Gives a range's pages back to the system. */
 void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t size);
 
+/* One more use of a view, which may be NULL. Returns it. */
+ext_view *ext_view_retain(ext_view *view);
 void ext_view_release(ext_view **view);
 
 /* How many bytes of address space may be held without need. */

@@ -10,6 +10,11 @@
 /* Gives each rank of the job its world. */
 void worlds_create(void);
 
+/* ---- system.c ---- */
+
+/* When a sleep of this length, or without one if NULL, would end. */
+uint64_t end_of_sleep(const struct timespec *limit);
+
 /* ---- pmix.c ---- */
 
 /* Whether the rank has published all that the current one needs to reach it. */

@@ -103,6 +103,11 @@ void ext_segment_discard(const ext_segment *segment, uint64_t reference, size_t 
     memset((void *)(uintptr_t)reference, 0, size);
 }
 
+ext_view *ext_view_retain(ext_view *view)
+{
+    return view;
+}
+
 void ext_view_release(ext_view **view)
 {
     *view = NULL;

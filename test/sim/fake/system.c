@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
@@ -27,6 +28,21 @@ uint64_t ext_thread_id(void)
 void ext_yield(void)
 {
     pause_polling();
+}
+
+void ext_nap(uint64_t ns)
+{
+    for (const uint64_t end = now + ns; now < end;)
+        pause_until(end);
+}
+
+void ext_wake_promptly(void)
+{
+}
+
+uint64_t end_of_sleep(const struct timespec *limit)
+{
+    return now + (limit ? (uint64_t)limit->tv_sec * SECOND + (uint64_t)limit->tv_nsec : 3600 * SECOND);
 }
 
 /* At first it is as short as a real one, or an origin would never run out of patience with a target. */
@@ -75,7 +91,7 @@ long __wrap_syscall(long number, atomic_uint *word, int operation, unsigned valu
     if (number != SYS_futex)
         fail("system call %ld is not simulated", number);
     if (operation == FUTEX_WAIT) {
-        const uint64_t end = now + (uint64_t)limit->tv_sec * SECOND + (uint64_t)limit->tv_nsec;
+        const uint64_t end = end_of_sleep(limit);
         while (*word == value && now < end)
             pause_until(end);
         return 0;
@@ -126,8 +142,7 @@ ssize_t __wrap_process_vm_writev(pid_t pid, const struct iovec *local, unsigned 
 
 int __wrap_prctl(int option, ...)
 {
-    (void)option;
-    return 0;
+    return option == PR_GET_DUMPABLE;
 }
 
 /* A simulated host has no files, so it is known by its name alone. */

@@ -2,6 +2,7 @@
  * other. A buffer is read or written at any time until its completion. Nothing leaves on a new endpoint until it is
  * connected and the sender has polled again. Without RDMA, a put, get or atomic needs a poll of the target too. */
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 
 #include "arena.h"
@@ -201,11 +202,11 @@ void ext_ucx_wake(void)
 }
 
 /* On the descriptor of ext_ucx_arm. */
-int __wrap_poll(struct pollfd *descriptors, nfds_t count, int milliseconds)
+int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec *limit, const sigset_t *mask)
 {
-    const uint64_t end = now + milliseconds * MILLISECOND;
+    const uint64_t end = end_of_sleep(limit);
 
-    (void)descriptors, (void)count;
+    (void)descriptors, (void)count, (void)mask;
     while (!self->ucx->due.first && !self->ucx->woken && now < end)
         pause_until(end);
     self->ucx->woken = false;

@@ -1,0 +1,70 @@
+/* Claiming lines and ranges. */
+#include "data/exclusion.h"
+
+/* Grows, so that the holder keeps the lock's cache line while it works. */
+static void back_off(unsigned *pause, unsigned *turns)
+{
+    enum { LONGEST = 32 };
+    for (unsigned i = 0; i < *pause; i++)
+        ext_spin_turn(turns);
+    *pause = (unsigned)ext_min(2 * (size_t)*pause, LONGEST);
+}
+
+/* The caller holds `entering`. NULL if the range overlaps another, or the table is full. */
+static ext_claim *enter_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    unsigned used = locks->used, place = 0;
+
+    if (ext_range_is_claimed(locks, start, end))
+        return NULL;
+    while (used && !locks->ranges[used - 1].end)
+        used--;
+    while (place < used && locks->ranges[place].end)
+        place++;
+    if (place == EXT_RANGE_LOCKS)
+        return NULL;
+    atomic_store_explicit(&locks->ranges[place].start, start, memory_order_relaxed);
+    atomic_store_explicit(&locks->ranges[place].end, end, memory_order_release);
+    atomic_store_explicit(&locks->used, (unsigned)ext_max(used, place + 1), memory_order_release);
+    return &locks->ranges[place].end;
+}
+
+static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    const uint64_t first = start >> EXT_LINE_SHIFT, more = ((end - 1) >> EXT_LINE_SHIFT) - first;
+    unsigned at = first % EXT_LINE_LOCKS, turns = 0;
+
+    for (size_t left = ext_min(more + 1, EXT_LINE_LOCKS); left; left--, at = at + 1 < EXT_LINE_LOCKS ? at + 1 : 0)
+        for (uint64_t held;
+             EXT_UNLIKELY(held = locks->lines[at].end) && ((held - 1) >> EXT_LINE_SHIFT) - first <= more;)
+            ext_spin_turn(&turns);
+}
+
+static ext_claim *try_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    if (atomic_exchange(&locks->entering, 1))
+        return NULL;
+    ext_claim *range = enter_range(locks, start, end);
+    ext_spin_unlock(&locks->entering);
+    if (range)
+        await_lines(locks, start, end);
+    return range;
+}
+
+ext_claim *ext_exclude(const ext_exclusion *exclusion)
+{
+    ext_accumulate_locks *locks = exclusion->locks;
+    const uint64_t start = exclusion->start, end = exclusion->end;
+    const bool in_line = start >> EXT_LINE_SHIFT == (end - 1) >> EXT_LINE_SHIFT;
+
+    for (unsigned pause = 2, turns = 0; locks;) {
+        ext_claim *claim = in_line ? ext_try_line(locks, start, end) : try_range(locks, start, end);
+        if (EXT_LIKELY(claim))
+            return claim;
+        do
+            back_off(&pause, &turns);
+        while (locks->entering || ext_range_is_claimed(locks, start, end) ||
+               (in_line && locks->lines[(start >> EXT_LINE_SHIFT) % EXT_LINE_LOCKS].end));
+    }
+    return NULL;
+}

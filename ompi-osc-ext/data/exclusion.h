@@ -1,0 +1,73 @@
+/* How accumulates to one process's memory exclude each other, whatever their path and window: by the bytes that they
+ * touch, as that process addresses them. So those to different places run side by side.
+ *
+ * One within a cache line takes one of a few locks, chosen by the line, and then makes sure that no range covers it.
+ * A longer one enters its range in a table, and then waits for the lines in it. Each does its write before its look, so
+ * at least one sees the other. Either costs one atomic instruction, and a holder never waits for anything else. */
+#ifndef EXT_DATA_EXCLUSION_H
+#define EXT_DATA_EXCLUSION_H
+
+#include "base/spin.h"
+
+#include <stdbool.h>
+
+enum {
+    EXT_LINE_SHIFT = 6,
+    EXT_LINE_LOCKS = 17, /* a prime, so that words a power of two apart get different ones */
+    EXT_RANGE_LOCKS = 63
+};
+
+/* Its holder lets go by storing 0. */
+typedef _Atomic(uint64_t) ext_claim;
+
+/* In the process's shared memory. Zeroed, all are free. */
+typedef struct {
+    _Alignas(128) ext_spin entering; /* held while a range is entered */
+    atomic_uint used;                /* no range lies beyond so many */
+    struct {
+        _Atomic(uint64_t) start;
+        ext_claim end;
+    } ranges[EXT_RANGE_LOCKS];
+    struct {
+        _Alignas(128) ext_claim end; /* of the holder's bytes */
+    } lines[EXT_LINE_LOCKS];
+} ext_accumulate_locks;
+
+typedef struct {
+    ext_accumulate_locks *locks; /* the target process's; NULL if the caller has the bytes or needs no lock */
+    uint64_t start, end;         /* enclose all that the operation touches */
+    bool lock_free;              /* aligned elements of up to 8 bytes use CPU atomics instead */
+} ext_exclusion;
+
+EXT_INLINE bool ext_range_is_claimed(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    for (unsigned i = locks->used; EXT_UNLIKELY(i--);)
+        if (locks->ranges[i].end > start && locks->ranges[i].start < end)
+            return true;
+    return false;
+}
+
+/* For bytes within a line. NULL if something is in the way. */
+EXT_INLINE ext_claim *ext_try_line(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    ext_claim *line = &locks->lines[(start >> EXT_LINE_SHIFT) % EXT_LINE_LOCKS].end;
+    uint64_t none = 0;
+
+    if (EXT_UNLIKELY(!atomic_compare_exchange_strong(line, &none, end)))
+        return NULL;
+    if (EXT_LIKELY(!locks->entering && !ext_range_is_claimed(locks, start, end)))
+        return line;
+    atomic_store_explicit(line, 0, memory_order_relaxed);
+    return NULL;
+}
+
+/* Waits for the bytes. NULL if there are no locks. */
+ext_claim *ext_exclude(const ext_exclusion *exclusion);
+
+EXT_INLINE void ext_admit(ext_claim *claim)
+{
+    if (claim)
+        atomic_store_explicit(claim, 0, memory_order_release);
+}
+
+#endif
