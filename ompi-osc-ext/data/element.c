@@ -58,7 +58,9 @@ static enum ext_format format_of(const ompi_datatype_t *type)
     case OMPI_DATATYPE_FLAG_DATA_COMPLEX:
         return fortran && stored->size == 32 ? EXT_QUAD_COMPLEX : EXT_COMPLEX;
     default:
-        return fortran ? EXT_LOGICAL : EXT_OPAQUE;
+        if (!fortran)
+            return EXT_OPAQUE;
+        return stored->size == OMPI_SIZEOF_FORTRAN_LOGICAL ? EXT_LOGICAL : EXT_SIZED_LOGICAL;
     }
 }
 
@@ -76,7 +78,8 @@ static ext_element describe(const ompi_datatype_t *type)
             element.ops |= 1U << op;
     /* It compares bytes, which is right for just the types that MPI allows it: they have no padding, and no value with
      * two forms such as a real's zero. */
-    if (element.size == 1 || element.is_integer || format == EXT_BOOL || format == EXT_LOGICAL)
+    if (element.size == 1 || element.is_integer || format == EXT_BOOL || format == EXT_LOGICAL ||
+        format == EXT_SIZED_LOGICAL)
         element.ops |= 1U << EXT_CSWAP;
     return element;
 }

@@ -100,12 +100,13 @@ typedef long double quad;
 
 #define INTEGER_OPS(bits)                                                                                              \
     [EXT_SUM] = sum_##bits, [EXT_PROD] = prod_##bits, [EXT_BAND] = band_##bits, [EXT_BOR] = bor_##bits,                \
-    [EXT_BXOR] = bxor_##bits, TRUTH_OPS(bits)
+    [EXT_BXOR] = bxor_##bits
 
 #define INTEGER_FORMATS(bits)                                                                                          \
-    {EXT_SIGNED, (bits) / 8, {ORDER_OPS(signed_##bits), INTEGER_OPS(bits)}},                                           \
-        {EXT_UNSIGNED, (bits) / 8, {ORDER_OPS(unsigned_##bits), INTEGER_OPS(bits)}},                                   \
-        {EXT_BOOL, (bits) / 8, {TRUTH_OPS(bits)}}, {EXT_LOGICAL, (bits) / 8, {TRUTH_OPS(logical_##bits)}},
+    {EXT_SIGNED, (bits) / 8, {ORDER_OPS(signed_##bits), INTEGER_OPS(bits), TRUTH_OPS(bits)}},                          \
+        {EXT_UNSIGNED, (bits) / 8, {ORDER_OPS(unsigned_##bits), INTEGER_OPS(bits), TRUTH_OPS(bits)}},                  \
+        {EXT_BOOL, (bits) / 8, {TRUTH_OPS(bits)}}, {EXT_LOGICAL, (bits) / 8, {TRUTH_OPS(logical_##bits)}},             \
+        {EXT_SIZED_LOGICAL, (bits) / 8, {ORDER_OPS(signed_##bits), INTEGER_OPS(bits), TRUTH_OPS(logical_##bits)}},
 
 /* ---- Reals and complex numbers ---- */
 

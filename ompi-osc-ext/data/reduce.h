@@ -29,9 +29,10 @@ enum ext_format {
     EXT_OPAQUE, /* it can only be read and replaced */
     EXT_SIGNED,
     EXT_UNSIGNED,
-    EXT_BOOL,    /* C's and C++'s, where true is 1 */
-    EXT_LOGICAL, /* Fortran's, where the compiler has chosen the value of true */
-    EXT_REAL,    /* half precision, float, double or long double */
+    EXT_BOOL,          /* C's and C++'s, where true is 1 */
+    EXT_LOGICAL,       /* Fortran's, where the compiler has chosen the value of true */
+    EXT_SIZED_LOGICAL, /* one of another size than the default, on which Open MPI also allows the ops of integers */
+    EXT_REAL,          /* half precision, float, double or long double */
     EXT_COMPLEX,
     EXT_QUAD, /* Fortran's REAL*16, which on x86 is not a long double though it is as large */
     EXT_QUAD_COMPLEX,

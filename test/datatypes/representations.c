@@ -75,6 +75,8 @@ static __uint128_t draw_bits(uint64_t *random)
 
 #define INTEGER(name, type) FORM(name, type, (type)draw_bits(random), ORDER WRAPPING TRUTH BITS, a == b)
 #define LOGICAL(name, type) FORM(name, type, (type)draw(random, 2), TRUTH, a == b)
+/* Open MPI takes those of other sizes than the default for integers too, and so has every release of ext. */
+#define SIZED_LOGICAL(name, type) FORM(name, type, (type)draw(random, 2), ORDER WRAPPING TRUTH BITS, a == b)
 #define REAL(name, type) FORM(name, type, DRAW_REAL(type), ORDER FIELD, a == b)
 /* Few digits make the products exact, however they are rounded on the way. */
 #define COMPLEX(name, type)                                                                                            \
@@ -92,7 +94,7 @@ static __uint128_t draw_bits(uint64_t *random)
 /* NOLINTBEGIN(bugprone-branch-clone): a compare-and-swap that hits is a replace */
 INTEGER(plain_char, char) INTEGER(i8, int8_t) INTEGER(i16, int16_t) INTEGER(i32, int32_t) INTEGER(i64, int64_t)
 INTEGER(u8, uint8_t) INTEGER(u16, uint16_t) INTEGER(u32, uint32_t) INTEGER(u64, uint64_t)
-LOGICAL(l8, uint8_t) LOGICAL(l16, uint16_t) LOGICAL(l32, uint32_t) LOGICAL(l64, uint64_t)
+SIZED_LOGICAL(l8, int8_t) SIZED_LOGICAL(l16, int16_t) LOGICAL(l32, uint32_t) SIZED_LOGICAL(l64, int64_t)
 REAL(r32, float) REAL(r64, double) REAL(r_long, long double) REAL(r128, quad)
 COMPLEX(c32, float complex) COMPLEX(c64, double complex) COMPLEX(c_long, long double complex)
 COMPLEX(c128, quad_complex)
@@ -104,7 +106,7 @@ FORM(wide_char, wchar_t, draw(random, 1000), , a == b)
 INTEGER(i128, __int128_t)
 #endif
 #ifdef MPI_LOGICAL16
-LOGICAL(l128, __uint128_t)
+SIZED_LOGICAL(l128, __int128_t)
 #endif
 #if defined(MPI_REAL2) && defined(__FLT16_MAX__)
 REAL(r16, _Float16)
