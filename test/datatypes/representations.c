@@ -94,6 +94,7 @@ static __uint128_t draw_bits(uint64_t *random)
 /* NOLINTBEGIN(bugprone-branch-clone): a compare-and-swap that hits is a replace */
 INTEGER(plain_char, char) INTEGER(i8, int8_t) INTEGER(i16, int16_t) INTEGER(i32, int32_t) INTEGER(i64, int64_t)
 INTEGER(u8, uint8_t) INTEGER(u16, uint16_t) INTEGER(u32, uint32_t) INTEGER(u64, uint64_t)
+LOGICAL(boolean, uint8_t)
 SIZED_LOGICAL(l8, int8_t) SIZED_LOGICAL(l16, int16_t) LOGICAL(l32, uint32_t) SIZED_LOGICAL(l64, int64_t)
 REAL(r32, float) REAL(r64, double) REAL(r_long, long double) REAL(r128, quad)
 COMPLEX(c32, float complex) COMPLEX(c64, double complex) COMPLEX(c_long, long double complex)
@@ -122,7 +123,7 @@ static const struct {
     {MPI_UNSIGNED_CHAR, &u8}, {MPI_UNSIGNED_SHORT, &u16}, {MPI_UNSIGNED, &u32}, {MPI_UNSIGNED_LONG, &u64},
     {MPI_UNSIGNED_LONG_LONG, &u64}, {MPI_UINT8_T, &u8}, {MPI_UINT16_T, &u16}, {MPI_UINT32_T, &u32},
     {MPI_UINT64_T, &u64}, {MPI_AINT, &i64}, {MPI_OFFSET, &i64}, {MPI_COUNT, &i64}, {MPI_BYTE, &u8},
-    {MPI_WCHAR, &wide_char}, {MPI_C_BOOL, &l8}, {MPI_CXX_BOOL, &l8},
+    {MPI_WCHAR, &wide_char}, {MPI_C_BOOL, &boolean}, {MPI_CXX_BOOL, &boolean},
     {MPI_FLOAT, &r32}, {MPI_DOUBLE, &r64}, {MPI_LONG_DOUBLE, &r_long},
     {MPI_C_FLOAT_COMPLEX, &c32}, {MPI_C_DOUBLE_COMPLEX, &c64}, {MPI_C_LONG_DOUBLE_COMPLEX, &c_long},
     {MPI_CXX_FLOAT_COMPLEX, &c32}, {MPI_CXX_DOUBLE_COMPLEX, &c64}, {MPI_CXX_LONG_DOUBLE_COMPLEX, &c_long},
