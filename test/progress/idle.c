@@ -1,61 +1,62 @@
-/* A process with a progress thread and nothing to serve uses under 1% of a core. The time that a lock, an accumulate
- * and an unlock take to a target that sleeps is printed, not checked.
- * test: rows=no-cma,hosts launch=2 mca=osc_ext_progress_thread=1 */
-#include "fixture.h"
-#include <time.h>
+/* A progress thread with nothing to serve sleeps without waking, in an epoch and outside one, and still answers after.
+ * test: rows=no-cma,hosts,ucx */
+#include "absence.h"
+#include "tasks.h"
 
-enum { SAMPLES = 21 };
+enum { TRIES = 20, QUIET_US = 400000 };
 
-static double seconds(clockid_t clock)
+/* The context switches of all progress threads, or -1 if one of them is not asleep. */
+static long switches(void)
 {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+    const struct tasks threads = await_progress_threads();
+    char line[FIELD_BYTES];
+    long sum = 0;
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void time_epochs(const struct window *w)
-{
-    const int64_t one = 1;
-    double taken[SAMPLES];
-
-    for (int i = 0; i < SAMPLES; i++) {
-        usleep(17000);
-        taken[i] = -MPI_Wtime();
-        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w->win);
-        MPI_Accumulate(&one, 1, WORD, 0, at(w, 0, 0), 1, WORD, MPI_SUM, w->win);
-        MPI_Win_unlock(0, w->win);
-        taken[i] += MPI_Wtime();
+    for (int i = 0; i < threads.count; i++) {
+        if (*task_field(threads.id[i], "State:", line) != 'S')
+            return -1;
+        sum += strtol(task_field(threads.id[i], "voluntary_ctxt_switches:", line), NULL, 10);
+        sum += strtol(task_field(threads.id[i], "nonvoluntary_ctxt_switches:", line), NULL, 10);
     }
-    qsort(taken, SAMPLES, sizeof(double), ascending);
-    printf("to a sleeping target: median %.3f ms, longest %.3f ms\n", 1e3 * taken[SAMPLES / 2],
-           1e3 * taken[SAMPLES - 1]);
+    return sum;
+}
+
+/* A thread may take a while to settle, but one that has a timer never does. */
+static bool comes_to_rest(void)
+{
+    for (int try = 0; try < TRIES; try++) {
+        usleep(QUIET_US / 8);
+        const long before = switches();
+        usleep(QUIET_US);
+        if (before > 0 && switches() == before)
+            return true;
+    }
+    return false;
 }
 
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
     struct window w = make_window(CREATED, WORDS(1), "");
+    const int file = open_common_file(&w);
+
     check_usable(&w);
+    CHECK(comes_to_rest());
+    mark(file);
+    await_length(file, nranks);
 
-    const double began = seconds(CLOCK_MONOTONIC), used = seconds(CLOCK_PROCESS_CPUTIME_ID);
-    sleep(2);
-    const double share = (seconds(CLOCK_PROCESS_CPUTIME_ID) - used) / (seconds(CLOCK_MONOTONIC) - began);
-    printf("rank %d idles at %.3f%% of a core\n", rank, 100 * share);
-    CHECK(share < 0.01);
+    MPI_Win_lock_all(0, w.win);
+    CHECK_EQ(fetch_op(&w, MPI_SUM, 1, right, 0), 0);
+    CHECK(comes_to_rest());
+    mark(file);
+    await_length(file, 2 * nranks);
+    if (rank != 0)
+        CHECK_EQ(fetch_op(&w, MPI_NO_OP, 0, 0, 0), 1);
+    mark(file);
+    await_length(file, 3 * nranks);
+    MPI_Win_unlock_all(w.win);
 
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (rank == 0)
-        sleep(1);
-    else
-        time_epochs(&w);
-    MPI_Barrier(MPI_COMM_WORLD);
-    sync_own_memory(&w);
-    CHECK_EQ(w.words[0], rank == 0 ? SAMPLES : 0);
+    close(file);
     drop_window(&w);
     return finish();
 }
