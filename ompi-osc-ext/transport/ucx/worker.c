@@ -9,6 +9,7 @@
 
 #include "opal/memoryhooks/memory.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,11 +112,17 @@ const char *ext_ucx_start(ext_ucx_handlers given)
         .id = MESSAGE_ID,
         .cb = received,
         .flags = UCP_AM_FLAG_WHOLE_MSG};
+    sigset_t all, previous;
+
     ext.ucx->handlers = given;
     forward_unmaps();
+    /* UCX starts a thread here, which would otherwise take the application's signals. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
     ucs_status_t status = make_context();
     if (status == UCS_OK)
         status = ucp_worker_create(ext.ucx->context, &worker, &ext.ucx->worker);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (status == UCS_OK)
         status = ucp_worker_set_am_recv_handler(ext.ucx->worker, &handler);
     if (status == UCS_OK)
