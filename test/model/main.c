@@ -12,12 +12,13 @@
 static const char usage[] = "usage: mpirun -n RANKS model [OPTION...]     (1 to 8 ranks)\n"
                             "  --seeds FIRST COUNT  the programs to run (default: 1 100)\n"
                             "  --plain              use MPI-3.1 alone, which any component can run\n"
+                            "  --threads            issue some operations from a second thread\n"
                             "  --verbose            print each program before it runs\n"
                             "  --timeout SECONDS    a program that takes longer hangs (default: 60; 0: never)\n";
 
 struct options {
     uint64_t first, count, timeout;
-    bool plain, verbose;
+    bool plain, threads, verbose;
 };
 
 static bool parse_number(const char *text, uint64_t *number)
@@ -34,6 +35,8 @@ static bool parse_options(int argc, char **argv, struct options *options)
     for (int i = 1; valid && i < argc; i++) {
         if (strcmp(argv[i], "--plain") == 0) {
             options->plain = true;
+        } else if (strcmp(argv[i], "--threads") == 0) {
+            options->threads = true;
         } else if (strcmp(argv[i], "--verbose") == 0) {
             options->verbose = true;
         } else if (strcmp(argv[i], "--timeout") == 0 && i + 1 < argc) {
@@ -86,6 +89,7 @@ static void run_seeds(const struct options *options, const struct setting *setti
                                   .rank = rank,
                                   .comms = {MPI_COMM_WORLD},
                                   .plain = setting->plain,
+                                  .threads = setting->threads,
                                   .slabs = slabs,
                                   .slabs_of = slabs_of});
         scratch_release();
@@ -102,12 +106,18 @@ int main(int argc, char **argv)
     struct options options = {.first = 1, .count = 100, .timeout = 60};
     struct setting setting = {0};
     int rank = 0;
-    MPI_Init(&argc, &argv);
+    int level = MPI_THREAD_SINGLE;
+    const bool understood = parse_options(argc, argv, &options);
+    if (options.threads)
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+    else
+        MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &setting.ranks);
-    const bool valid = parse_options(argc, argv, &options) && setting.ranks <= MAX_RANKS;
+    const bool valid = understood && setting.ranks <= MAX_RANKS && (!options.threads || level == MPI_THREAD_MULTIPLE);
     if (valid) {
         setting.plain = options.plain;
+        setting.threads = options.threads;
         find_hosts(rank, setting.host_of);
         report_init(argv[0], &setting, (unsigned)options.timeout);
         run_seeds(&options, &setting, rank);

@@ -113,6 +113,7 @@ struct setting {
     int ranks;
     int host_of[MAX_RANKS]; /* the lowest rank on the same host */
     bool plain;             /* MPI-3.1 alone */
+    bool threads;           /* changes how the program runs, and not the program */
     bool small;             /* few rounds on little memory, for running very many programs */
 };
 

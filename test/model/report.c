@@ -120,8 +120,9 @@ void report_seed(uint64_t seed)
 {
     snprintf(report.heading, sizeof report.heading, "model: seed %" PRIu64 ", rank %d: ", seed, report.rank);
     snprintf(report.repeat, sizeof report.repeat,
-             "  repeat, with the same hosts and MCA parameters: mpirun -n %d %s%s --seeds %" PRIu64 " 1 --verbose\n",
-             report.setting->ranks, report.command, report.setting->plain ? " --plain" : "", seed);
+             "  repeat, with the same hosts and MCA parameters: mpirun -n %d %s%s%s --seeds %" PRIu64 " 1 --verbose\n",
+             report.setting->ranks, report.command, report.setting->plain ? " --plain" : "",
+             report.setting->threads ? " --threads" : "", seed);
     alarm(report.timeout);
 }
 

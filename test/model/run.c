@@ -248,11 +248,12 @@ void run_program(struct run *run)
     for (int i = 0; i < MAX_WINDOWS; i++)
         run->wins[i] = MPI_WIN_NULL;
     for (const struct step *step = run->program->steps; step; step = step->next) {
-        if (step->rank == run->rank) {
+        if (step->rank == run->rank && !helper_takes(run, step)) {
             report_step(run->program, step);
             run_step(run, step);
         }
     }
+    join_helper(run);
     settle_transfers(run, ~0U, NONE); /* those to MPI_PROC_NULL may be left */
     free_types(run);
     report_step(run->program, NULL);

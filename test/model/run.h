@@ -28,6 +28,8 @@ struct run {
     const struct program *program;
     int rank;
     bool plain;
+    bool threads; /* a second thread issues some operations */
+    struct helper *helper;
     uint8_t *slabs;
     const MPI_Aint *slabs_of;  /* each rank's address of them */
     MPI_Comm comms[MAX_COMMS]; /* the caller sets the first, which has all ranks */
@@ -61,5 +63,12 @@ void start_transfer(struct run *run, const struct step *step);
 void settle_transfers(struct run *run, unsigned windows, int peer);
 void settle_requests(struct run *run, const struct step *step);
 void free_types(struct run *run);
+/* Takes over the operations that `other` has pending. */
+void adopt_transfers(struct run *run, struct run *other);
+
+/* run_threads.c. Each of the rank's steps is offered before it runs. The second thread works until the rank's next step
+ * that is no operation. */
+bool helper_takes(struct run *run, const struct step *step);
+void join_helper(struct run *run);
 
 #endif

@@ -115,6 +115,15 @@ void start_transfer(struct run *run, const struct step *step)
         free_types(run);
 }
 
+void adopt_transfers(struct run *run, struct run *other)
+{
+    struct pending **end = &run->pending;
+    while (*end)
+        end = &(*end)->next;
+    *end = other->pending;
+    other->pending = NULL;
+}
+
 static void check_buffers(struct run *run, const struct pending *pending)
 {
     const struct step *step = pending->step;

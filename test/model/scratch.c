@@ -1,6 +1,7 @@
 /* Memory that lives as long as one generated program. */
 #include "scratch.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,15 +12,14 @@ struct block {
     max_align_t bytes[];
 };
 
-static struct block *blocks;
+static _Atomic(struct block *) blocks;
 
 void *scratch(size_t size)
 {
     struct block *block = calloc(1, sizeof *block + size);
     if (!block)
         fail("out of memory");
-    block->next = blocks;
-    blocks = block;
+    block->next = atomic_exchange(&blocks, block); /* only one thread is left by the release */
     return block->bytes;
 }
 
@@ -31,8 +31,8 @@ void *scratch_copy(const void *bytes, size_t size)
 void scratch_release(void)
 {
     while (blocks) {
-        struct block *next = blocks->next;
-        free(blocks);
-        blocks = next;
+        struct block *first = blocks;
+        blocks = first->next;
+        free(first);
     }
 }

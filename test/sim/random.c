@@ -32,8 +32,12 @@ static void prepare_large(struct setup *setup, uint64_t seed)
 
 static void run(int rank, MPI_Comm world)
 {
-    run_program(&(struct run){
-        .program = program, .rank = rank, .comms = {world}, .slabs = (uint8_t *)slabs_of[rank], .slabs_of = slabs_of});
+    run_program(&(struct run){.program = program,
+                              .rank = rank,
+                              .threads = job.setup.thread_multiple,
+                              .comms = {world},
+                              .slabs = (uint8_t *)slabs_of[rank],
+                              .slabs_of = slabs_of});
 }
 
 const struct scenario small_programs = {"small", prepare_small, run}, large_programs = {"large", prepare_large, run};

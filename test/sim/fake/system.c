@@ -54,7 +54,7 @@ void ext_relax(void)
         pause_polling();
 }
 
-/* ---- The component's own threads ---- */
+/* ---- Threads ---- */
 
 struct start {
     void *(*function)(void *argument);
@@ -72,7 +72,7 @@ int __wrap_pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
     struct start *start = scratch_copy(&(struct start){function, argument}, sizeof *start);
 
     (void)attributes;
-    *id = (pthread_t)thread_start(self, run_thread, start, some_time(MICROSECOND, MILLISECOND));
+    *id = (pthread_t)thread_start(self, run_thread, start, some_time(1, MILLISECOND));
     return 0;
 }
 
