@@ -14,7 +14,7 @@ enum {
     MOST_OPS = 1 << 16,            /* beyond these a call waits for earlier ones, which bounds memory */
     MOST_ORPHANED_BYTES = 1 << 24, /* the same for the freed datatypes that they hold */
     FEW_OPS = 16, /* unless its own target has only these: another thread's backlog is not its business */
-    FIRST_CONTACT_US = 50 * 1000
+    FIRST_CONTACT_US = EXT_FIRST_CONTACT_NS / 1000
 };
 
 static int check_epoch(const ext_window *window, const ext_call *call, const ext_link *link)

@@ -7,7 +7,7 @@
 
 #include "window/window.h"
 
-enum { EXT_PATIENCE_NS = 1000 * 1000 * 1000 };
+enum { EXT_PATIENCE_NS = 1000 * 1000 * 1000, EXT_FIRST_CONTACT_NS = 50 * 1000 * 1000 /* for a notification */ };
 
 struct ext_debts {
     ext_list creditors; /* peers */

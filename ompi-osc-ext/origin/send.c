@@ -3,6 +3,7 @@
 #include "origin/paths.h"
 
 #include "base/thread.h"
+#include "origin/debt.h"
 #include "origin/route.h"
 
 enum {
@@ -76,6 +77,16 @@ static void send_fragment(ext_link *link, ext_op *op)
     }
 }
 
+/* A notification that was queued at its call's first look starts later, and may find the connection still being made.
+ */
+static void owe_first_notification(ext_peer *peer)
+{
+    if (EXT_LIKELY(peer->packets_done) || peer->notified || peer->route == EXT_ROUTE_UNKNOWN)
+        return;
+    peer->notified = true;
+    ext_owe(peer, EXT_FIRST_CONTACT_NS);
+}
+
 bool ext_op_send(ext_op *op)
 {
     ext_link *link = op->link;
@@ -88,6 +99,8 @@ bool ext_op_send(ext_op *op)
     /* Nobody need flush these, and the results of large ones should be on their way meanwhile. */
     if (op->counter != EXT_NO_COUNTER || (ext_has_result(op->action) && (op->has_request || op->bytes >= EXT_BULK)))
         ext_channel_send(link->peer);
+    if (op->counter != EXT_NO_COUNTER)
+        owe_first_notification(link->peer);
     return true;
 }
 

@@ -24,6 +24,7 @@ typedef struct ext_peer {
     ext_endpoint *endpoint;
     unsigned links; /* windows' links to it */
     bool greeted;   /* a notification has waited for the first contact with it */
+    bool notified;  /* one has been owed to it before its first packet had left */
     bool ended;     /* it has left MPI, and its segment is unmapped */
     bool unready;   /* scratch for ext_completion_take_ready */
 

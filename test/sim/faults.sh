@@ -59,6 +59,8 @@ plant writer-ever-more-patient delayed-reader late window/rwlock.c \
 plant eager-ignored eager-lock-all hangs sync/lock.c '/eager |= /d'
 plant post-not-owed first-post 'unsent POST' sync/pscw.c 's/ext_owe(ext_peer_named(.*;/continue;/'
 plant result-not-owed first-fence 'unsent RESULT' origin/debt.c 's/ext_owe(peer, EXT_PATIENCE_NS);/(void)0;/'
+plant notification-not-owed first-notification 'unsent ACCESS' origin/send.c '/ext_owe(peer/d'
+plant queue-not-abandoned failed-creation 'the component ended' origin/route.c '/^static void abandon/,/^}/s/while (work->queue.last)/while (false)/'
 plant breakage-not-owed failed-creation 'unsent BROKEN' target/breakage.c 's/ext_owe(peer, EXT_PATIENCE_NS);/(void)0;/'
 plant lone-change-not-sought lone-set-info hangs target/deadlock.c 's/name == EXT_SYNC_SET_INFO/false/'
 plant rebind-not-sought rebind-under-lock hangs target/deadlock.c 's/ && !may_await_rebind(own))/)/'

@@ -351,6 +351,30 @@ static void first_fence(int rank, MPI_Comm world)
     MPI_Win_free(&win);
 }
 
+/* So does a notification that has waited for a post, if the call in which it starts is one of the component's. */
+static void first_notification(int rank, MPI_Comm world)
+{
+    MPI_Group other = group_of(world, !rank);
+    MPI_Win win;
+
+    open_window(world, "osc_ext_num_notify", "1", &win);
+    MPI_Barrier(world);
+    if (rank == 1) {
+        pause_for(some_time(MICROSECOND, 10 * MILLISECOND));
+        MPI_Win_post(other, 0, win);
+        MPIX_Win_wait_notify(win, 0, 1);
+        MPI_Win_wait(win);
+    } else {
+        MPI_Win_start(other, 0, win);
+        MPIX_Put_notify(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, 0, win);
+        for (const uint64_t end = now + 20 * MILLISECOND; now < end;)
+            MPIX_Win_get_notify_value(win, 0, &(MPI_Count){0});
+        MPI_Win_complete(win);
+    }
+    MPI_Group_free(&other);
+    MPI_Win_free(&win);
+}
+
 /* ---- Windows that end early ---- */
 
 /* Windows that are freed without a barrier, on communicators that are freed too, whose context ids then come again. */
@@ -489,6 +513,7 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"eager-lock-all", two_ranks, eager_lock_all},
                                    {"first-post", two_ranks, first_post},
                                    {"first-fence", four_ranks, first_fence},
+                                   {"first-notification", two_ranks, first_notification},
                                    {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},
