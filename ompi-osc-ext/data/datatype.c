@@ -355,22 +355,12 @@ bool ext_datatype_is_list(const ompi_datatype_t *type)
            opal_datatype_is_committed(&type->super) && is_data(description->desc) && description->desc->elem.count == 1;
 }
 
-void ext_datatype_copy(ompi_datatype_t *type, uintptr_t address, void *packed, bool gather)
+size_t ext_datatype_copy_list(const ompi_datatype_t *type, uintptr_t address, void *packed, bool gather)
 {
     const opal_datatype_t *stored = &type->super;
-    size_t done;
 
     if (length_of(stored->desc.desc) == 4)
-        done =
-            gather ? copy_entries(stored, address, packed, 4, true) : copy_entries(stored, address, packed, 4, false);
-    else
-        done =
-            gather ? copy_entries(stored, address, packed, 8, true) : copy_entries(stored, address, packed, 8, false);
-    if (done == stored->size)
-        return;
-    const ext_span span = {address, ext_layout_of(type)};
-    if (gather)
-        ext_pack(span, done, (char *)packed + done, stored->size - done);
-    else
-        ext_unpack(span, done, (char *)packed + done, stored->size - done);
+        return gather ? copy_entries(stored, address, packed, 4, true)
+                      : copy_entries(stored, address, packed, 4, false);
+    return gather ? copy_entries(stored, address, packed, 8, true) : copy_entries(stored, address, packed, 8, false);
 }

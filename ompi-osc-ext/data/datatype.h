@@ -24,7 +24,9 @@ ext_layout *ext_layout_of(ompi_datatype_t *type);
  * making the layout would take longer than that call's copy. */
 bool ext_datatype_is_list(const ompi_datatype_t *type);
 
-/* Copies one instance of such a datatype, at `address`, to packed memory if `gather`, or else from it. */
-void ext_datatype_copy(ompi_datatype_t *type, uintptr_t address, void *packed, bool gather);
+/* Copies one instance of such a datatype, at `address`, to packed memory if `gather`, or else from it. Stops where the
+ * datatype is no longer a list of one basic type, and returns the bytes copied. It does not need the component's lock.
+ */
+size_t ext_datatype_copy_list(const ompi_datatype_t *type, uintptr_t address, void *packed, bool gather);
 
 #endif

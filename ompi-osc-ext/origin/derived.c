@@ -23,6 +23,18 @@ static char *first_byte(const ext_buffer *buffer)
     return (char *)((uintptr_t)buffer->address + (uintptr_t)buffer->type->super.true_lb);
 }
 
+/* What is left after the list needs the layout, and so the guard. */
+static void copy_list(ompi_datatype_t *type, uintptr_t address, char *packed, bool gather)
+{
+    ext_leave();
+    const size_t done = ext_datatype_copy_list(type, address, packed, gather), left = type->super.size - done;
+    ext_enter();
+    if (left && gather)
+        ext_pack((ext_span){address, ext_layout_of(type)}, done, packed + done, left);
+    else if (left)
+        ext_unpack((ext_span){address, ext_layout_of(type)}, done, packed + done, left);
+}
+
 /* A put or get between a list on one side and a block on the other. */
 static bool copy_by_description(const ext_link *link, const ext_call *call, const ext_buffer *own, uint64_t bytes)
 {
@@ -37,12 +49,10 @@ static bool copy_by_description(const ext_link *link, const ext_call *call, cons
         ext_check_range(&link->descriptor, call->displacement, NULL,
                         list_there ? (uint64_t)type->true_ub : (uint64_t)type->true_lb + bytes, &offset))
         return false;
-    ext_leave();
     if (list_there)
-        ext_datatype_copy(target->type, (uintptr_t)link->base + offset, first_byte(own), get);
+        copy_list(target->type, (uintptr_t)link->base + offset, first_byte(own), get);
     else
-        ext_datatype_copy(own->type, (uintptr_t)own->address, link->base + offset + type->true_lb, !get);
-    ext_enter();
+        copy_list(own->type, (uintptr_t)own->address, link->base + offset + type->true_lb, !get);
     return true;
 }
 
