@@ -37,7 +37,7 @@ typedef struct {
     ext_list moved;     /* listed once it has a place in the segment */
     uint64_t reference; /* of that place, which is as large as the chunk */
     uint64_t parts;     /* a bit for each that has moved */
-    void *snapshot;     /* of all of it, during a fork */
+    void **snapshots;   /* during a fork: one for each run of those, or NULL */
 } chunk;
 
 struct ext_heap {
@@ -90,59 +90,66 @@ static void keep_stores_private(const chunk *of)
 }
 
 /* ---- Forks ----
- * A child's stores never reach its parent. Small chunks may hold blocks that no window was ever made over, so the child
- * gets copies of them. Copying everything could double the job's memory. */
+ * A child's stores never reach its parent. Moved pages may hold blocks that no window was ever made over, so the child
+ * gets copies of them. Copying everything could double the job's memory, so small chunks come first. */
 
-static void visit_moved(void (*each)(chunk *moved, size_t *allowance))
+static void take_snapshots(chunk *moved, size_t *allowance)
 {
-    size_t allowance = SNAPSHOT_BYTES;
-    if (ext.heap)
-        EXT_LIST_FOREACH (node, &ext.heap->moved)
-            each(EXT_CONTAINER(node, chunk, moved), &allowance);
+    moved->snapshots = ext_zalloc((runs_in(moved->parts) + 1) * sizeof *moved->snapshots);
+    void **snapshot = moved->snapshots;
+    for (uint64_t parts = moved->parts; parts; snapshot++) {
+        const ext_pages run = take_run(moved, &parts);
+        if (run.size <= *allowance && (*snapshot = ext_snapshot_take(run)))
+            *allowance -= run.size;
+    }
 }
 
-static void take_snapshot(chunk *moved, size_t *allowance)
+static void end_snapshots(chunk *moved, bool in_child)
 {
-    if (moved->parts != parts_under(moved, 0, moved->base.size) || moved->base.size > *allowance)
-        return;
-    moved->snapshot = ext_snapshot_take(all_pages(moved));
-    *allowance -= moved->base.size;
-}
-
-static void drop_snapshot(chunk *moved, size_t *allowance)
-{
-    (void)allowance;
-    if (moved->snapshot)
-        ext_snapshot_drop(all_pages(moved), moved->snapshot);
-    moved->snapshot = NULL;
-}
-
-static void part_from_parent(chunk *moved, size_t *allowance)
-{
-    (void)allowance;
-    if (moved->snapshot)
-        ext_snapshot_restore(all_pages(moved), moved->snapshot);
-    else
-        keep_stores_private(moved);
-    ext_list_remove(&moved->moved); /* the place in the segment is the parent's to give back */
+    void **snapshot = moved->snapshots;
+    for (uint64_t parts = moved->parts; parts; snapshot++) {
+        const ext_pages run = take_run(moved, &parts);
+        if (*snapshot)
+            (in_child ? ext_snapshot_restore : ext_snapshot_drop)(run, *snapshot);
+        else if (in_child)
+            ext_disown_lazily(run);
+    }
+    free((void *)moved->snapshots);
+    moved->snapshots = NULL;
 }
 
 static void before_fork(void)
 {
+    size_t allowance = SNAPSHOT_BYTES;
+
     pthread_mutex_lock(&ext.fork_mutex);
-    visit_moved(take_snapshot);
+    for (int large = 0; ext.heap && large < 2; large++)
+        EXT_LIST_FOREACH (node, &ext.heap->moved) {
+            chunk *moved = EXT_CONTAINER(node, chunk, moved);
+            if ((moved->base.size > (size_t)2 * LARGEST_SLAB) == large)
+                take_snapshots(moved, &allowance);
+        }
+}
+
+static void after_fork(bool in_child)
+{
+    if (ext.heap)
+        EXT_LIST_FOREACH (node, &ext.heap->moved) {
+            end_snapshots(EXT_CONTAINER(node, chunk, moved), in_child);
+            if (in_child)
+                ext_list_remove(node); /* the place in the segment is the parent's to give back */
+        }
+    pthread_mutex_unlock(&ext.fork_mutex);
 }
 
 static void after_fork_in_parent(void)
 {
-    visit_moved(drop_snapshot);
-    pthread_mutex_unlock(&ext.fork_mutex);
+    after_fork(false);
 }
 
 static void after_fork_in_child(void)
 {
-    visit_moved(part_from_parent);
-    pthread_mutex_unlock(&ext.fork_mutex);
+    after_fork(true);
 }
 
 static void watch_forks(void)

@@ -24,7 +24,7 @@ static int64_t *run(int words, int first, int exposed)
     MPI_Win_fence(0, win);
     CHECK_FILLED(block + first, 1, left, 1);
     MPI_Win_free(&win);
-    CHECK(is_private_after_fork(block + first, exposed == words || WORDS(words) < 128 * KIB));
+    CHECK(is_private_after_fork(block + first, true));
     block[first] = stamp(rank, 0, first);
     return block;
 }
@@ -47,6 +47,25 @@ static void sparse_block(void)
     MPI_Free_mem(block);
 }
 
+/* A fork copies only so much. A large window must not use that up at the cost of a small block beside another window.
+ */
+static void bystander_after_large_window(void)
+{
+    char *large = alloc_mem(64 * MIB);
+    int64_t *exposed = alloc_mem(3000), *bystander = alloc_mem(3000);
+    MPI_Win wins[2];
+
+    MPI_Win_create(large, 64 * MIB, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &wins[0]);
+    MPI_Win_create(exposed, 3000, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &wins[1]);
+    *bystander = 0;
+    CHECK(mapping_has(bystander, " sh") && is_private_after_fork(bystander, true));
+    for (int i = 0; i < LENGTH(wins); i++)
+        MPI_Win_free(&wins[i]);
+    MPI_Free_mem(large);
+    MPI_Free_mem(exposed);
+    MPI_Free_mem(bystander);
+}
+
 int main(int argc, char **argv)
 {
     enum { LARGE = 3 << 20 };
@@ -54,6 +73,7 @@ int main(int argc, char **argv)
     static int64_t *volatile large, *volatile small; /* never freed, but in sight of a leak checker */
 
     start_counting(&argc, &argv);
+    bystander_after_large_window();
     int64_t *bystander = alloc_mem(WORDS(1));
     for (int i = 0; i < LENGTH(sizes); i++) {
         MPI_Free_mem(run(sizes[i], 0, sizes[i]));
