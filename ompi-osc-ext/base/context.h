@@ -48,6 +48,7 @@ typedef struct {
 
     struct ext_pool *pool;           /* window/pool.c */
     struct ext_heap *heap;           /* window/heap.c; NULL until the first MPI_Alloc_mem */
+    struct ext_chunks *favoured;     /* window/chunks.c: the pool's or the heap's, if they may keep a large spare */
     pthread_mutex_t fork_mutex;      /* window/heap.c */
     struct ext_directory *directory; /* window/directory.c */
     struct ext_families *families;   /* window/family.c */

@@ -1,12 +1,14 @@
 /* A search tree of chunks, lists of slabs by the size of their blocks, and a short list of spares. */
 #include "window/chunks.h"
 
+#include "base/context.h"
 #include "base/report.h"
 #include "base/util.h"
 
 #include <search.h>
 
 enum { UNIT_BITS = 4, STEP_BITS = 3, MOST_SPARES = 32 }; /* sizes go up by 16 bytes, or in 8 steps to the double */
+enum { LARGEST_FAVOURED = 32 << 20 };                    /* glibc's malloc keeps as much */
 
 void ext_chunks_init(ext_chunks *chunks, size_t most_spare_bytes, void (*destroy)(ext_chunk *chunk))
 {
@@ -147,13 +149,40 @@ static void remove_oldest_spare(ext_chunks *chunks)
     ext_chunks_remove(chunks, EXT_CONTAINER(chunks->spares.next, ext_chunk, node));
 }
 
+size_t ext_spares_allowance(const ext_chunks *chunks)
+{
+    return chunks->most_spare_bytes + (ext.favoured == chunks ? chunks->refused : 0);
+}
+
+static void favour(ext_chunks *chunks)
+{
+    ext_chunks *before = ext.favoured;
+
+    ext.favoured = chunks;
+    while (before && before->spare_bytes > ext_spares_allowance(before))
+        remove_oldest_spare(before);
+}
+
+static void end_favour(const ext_chunks *chunks)
+{
+    if (ext.favoured == chunks)
+        favour(NULL);
+}
+
+static bool suits(size_t chunk_size, size_t size)
+{
+    return chunk_size >= size && chunk_size <= size + size / 4;
+}
+
 void ext_spares_keep(ext_chunks *chunks, ext_chunk *chunk, size_t held)
 {
-    if (held > chunks->most_spare_bytes) {
+    if (held > ext_spares_allowance(chunks)) {
+        end_favour(chunks);
+        chunks->refused = chunk->size <= LARGEST_FAVOURED ? chunk->size : 0;
         ext_chunks_remove(chunks, chunk);
         return;
     }
-    while (chunks->spare_count == MOST_SPARES || chunks->spare_bytes + held > chunks->most_spare_bytes)
+    while (chunks->spare_count == MOST_SPARES || chunks->spare_bytes + held > ext_spares_allowance(chunks))
         remove_oldest_spare(chunks);
     chunk->held = held;
     chunks->spare_count++;
@@ -163,9 +192,11 @@ void ext_spares_keep(ext_chunks *chunks, ext_chunk *chunk, size_t held)
 
 ext_chunk *ext_spares_take(ext_chunks *chunks, size_t size, size_t alignment)
 {
+    if (suits(chunks->refused, size))
+        favour(chunks);
     for (ext_list *node = chunks->spares.prev; node != &chunks->spares; node = node->prev) {
         ext_chunk *spare = EXT_CONTAINER(node, ext_chunk, node);
-        if (spare->size >= size && spare->size <= size + size / 4 && !((uintptr_t)spare->address & (alignment - 1))) {
+        if (suits(spare->size, size) && !((uintptr_t)spare->address & (alignment - 1))) {
             unlist(chunks, spare);
             return spare;
         }
@@ -176,6 +207,7 @@ ext_chunk *ext_spares_take(ext_chunks *chunks, size_t size, size_t alignment)
 bool ext_spares_remove(ext_chunks *chunks)
 {
     const bool any = chunks->spare_count;
+    end_favour(chunks);
     while (chunks->spare_count)
         remove_oldest_spare(chunks);
     return any;

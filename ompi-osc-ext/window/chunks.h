@@ -21,12 +21,13 @@ typedef struct {
     size_t held;    /* bytes of a spare that may have pages */
 } ext_chunk;
 
-typedef struct {
+typedef struct ext_chunks {
     void *tree;        /* all chunks, by address */
     ext_chunk *recent; /* the one that was found last, or NULL */
     ext_list slabs[EXT_SMALL_SIZES];
     ext_list spares; /* the oldest first */
     size_t spare_count, spare_bytes, most_spare_bytes;
+    size_t refused;                    /* the size of the last chunk that was too much to keep, or 0 */
     void (*destroy)(ext_chunk *chunk); /* called when a chunk has been removed */
 } ext_chunks;
 
@@ -48,6 +49,9 @@ void *ext_slabs_take(ext_chunks *chunks, size_t block_size);
 /* Takes back a block of any size, and returns whether its chunk is now empty. */
 bool ext_chunk_give(ext_chunks *chunks, ext_chunk *chunk, void *block);
 
+/* The most that the spares may hold. Once a chunk of up to 32 MiB that was too much to keep is asked for again, this
+ * grows by its size, until the next is too much. It does so for one set of chunks at a time. */
+size_t ext_spares_allowance(const ext_chunks *chunks);
 /* Keeps an empty chunk at the cost of older spares, or removes it if `held` is too much. */
 void ext_spares_keep(ext_chunks *chunks, ext_chunk *chunk, size_t held);
 /* A spare of this size or up to a quarter more, or NULL. */

@@ -48,12 +48,19 @@ static size_t size_of(const remains *left)
     return BOOKKEEPING + left->memory.size + left->counters.size;
 }
 
-static void give_blocks(remains *left)
+/* A block that becomes a spare must keep its pages, since it keeps its registration. So one whose pages the neighbours
+ * may discard never does. */
+static bool is_offered(const ext_block *memory)
+{
+    return memory->size > EXT_SPARE_BYTES && ext_pool_reference(memory->address, 1);
+}
+
+static void give_blocks(remains *left, bool retired)
 {
     if (left->control.address)
         ext_directory_remove(left->id);
     ext_pool_give(&left->control);
-    ext_pool_give(&left->memory);
+    (retired && is_offered(&left->memory) ? ext_pool_discard : ext_pool_give)(&left->memory);
     ext_pool_give(&left->counters);
     if (left->intact)
         ext_family_window_ended(left->family);
@@ -64,7 +71,7 @@ static void end_retirement(remains *left)
     ext.retired->count--;
     ext.retired->bytes -= size_of(left);
     left->family->owes -= left->owed;
-    give_blocks(left);
+    give_blocks(left, true);
     free(left);
 }
 
@@ -222,9 +229,7 @@ static void retire(const remains *left)
 
     /* A peer that still has the window must not wait for its fences here. */
     atomic_store_explicit(&((ext_control *)left->control.address)->fences, UINT64_MAX, memory_order_release);
-    /* A block that may become a spare must keep its pages, since it keeps its registration. */
-    ext_directory_retire(left->id, memory->size > EXT_SPARE_BYTES ? ext_pool_reference(memory->address, 1) : 0,
-                         memory->size);
+    ext_directory_retire(left->id, is_offered(memory) ? ext_pool_reference(memory->address, 1) : 0, memory->size);
     ext.retired->count++;
     ext.retired->bytes += size_of(left);
     left->family->owes += left->owed;
@@ -249,7 +254,7 @@ void ext_window_release_memory(ext_window *window, bool peers_done)
         !peers_done || window->hints.of[EXT_HINT_NO_LOCKS] || window->flavor == EXT_FLAVOR_COMBINED;
     left.owed = window->flavor == MPI_WIN_FLAVOR_SHARED || !left.intact; /* the others may not know that it broke */
     if (peers_done || !window->family->neighbour_count)
-        give_blocks(&left);
+        give_blocks(&left, false);
     else
         retire(&left);
 }

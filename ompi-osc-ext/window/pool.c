@@ -129,14 +129,14 @@ static void give_chunk(chunk *empty)
 {
     ext_chunks *chunks = chunks_from(empty->reference ? EXT_FROM_SEGMENT : EXT_FROM_UCX);
     char *address = empty->base.address;
-    const size_t size = empty->base.size;
+    const size_t size = empty->base.size, allowance = ext_spares_allowance(chunks);
     size_t held = size;
 
     if (size > EXT_LARGEST_SMALL && size > ext_segments_leeway() / SPARES_IN_LEEWAY)
         held = SIZE_MAX;
     else if (size > EXT_LARGEST_SMALL && !empty->registration)
-        held = ext_pages_in_a_row(address, ext_min(size, EXT_SPARE_BYTES + (size_t)getpagesize()));
-    if (held < size && held <= EXT_SPARE_BYTES) {
+        held = ext_pages_in_a_row(address, ext_min(size, allowance + (size_t)getpagesize()));
+    if (held < size && held <= allowance) {
         ext_pages_unregister(address + held, size - held);
         ext_segment_discard(ext.segment, empty->reference + held, size - held);
     }
@@ -241,9 +241,11 @@ void ext_pool_close(void)
 {
     ext_chunks *kinds[] = {&ext.pool->of_segment, &ext.pool->of_ucx};
 
-    for (size_t i = 0; i < EXT_LENGTH(kinds); i++)
+    for (size_t i = 0; i < EXT_LENGTH(kinds); i++) {
+        ext_spares_remove(kinds[i]);
         for (ext_chunk *left; (left = ext_chunks_any(kinds[i]));)
             ext_chunks_remove(kinds[i], left);
+    }
     ext_extents_destroy(&ext.pool->extents);
     free(ext.pool);
 }

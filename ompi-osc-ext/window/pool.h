@@ -5,7 +5,7 @@
 
 #include "transport/ucx/ucx.h"
 
-enum { EXT_SPARE_BYTES = 8 << 20 }; /* the most memory that spares hold */
+enum { EXT_SPARE_BYTES = 8 << 20 }; /* what spares hold at most, but see ext_spares_allowance */
 
 enum ext_source {
     EXT_FROM_SEGMENT,
