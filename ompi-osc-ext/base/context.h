@@ -34,7 +34,7 @@ typedef struct {
     struct { /* target/progress.c: what the progress threads see of the application's rounds, without the guard */
         _Atomic(uint64_t) when;
         atomic_uint events;
-        unsigned rounds;
+        unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
     bool lacks_cma; /* transport/peer.c: CMA to or from this process is off or refused */
     bool networked; /* transport/channel.c: other hosts may be waiting for us */

@@ -29,11 +29,23 @@ static ext_claim *enter_range(ext_accumulate_locks *locks, uint64_t start, uint6
     return &locks->ranges[place].end;
 }
 
+static bool holds_no_line(ext_accumulate_locks *locks)
+{
+    uint64_t any = 0;
+#pragma GCC unroll 32
+    for (int i = 0; i < EXT_LINE_LOCKS; i++)
+        any |= locks->lines[i].end;
+    return !any;
+}
+
 static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
+    enum { FEW = 3 };
     const uint64_t first = start >> EXT_LINE_SHIFT, more = ((end - 1) >> EXT_LINE_SHIFT) - first;
-    unsigned at = first % EXT_LINE_LOCKS, turns = 0;
 
+    if (more >= FEW && holds_no_line(locks))
+        return;
+    unsigned at = first % EXT_LINE_LOCKS, turns = 0;
     for (size_t left = ext_min(more + 1, EXT_LINE_LOCKS); left; left--, at = at + 1 < EXT_LINE_LOCKS ? at + 1 : 0)
         for (uint64_t held;
              EXT_UNLIKELY(held = locks->lines[at].end) && ((held - 1) >> EXT_LINE_SHIFT) - first <= more;)

@@ -7,7 +7,8 @@
 
 #include <stdlib.h>
 
-enum { SEVERAL_WINDOWS = 0 }; /* no window has this key */
+enum { SEVERAL_WINDOWS = 0 };                 /* no window has this key */
+enum { LEAST_PATIENCE_NS = 2 * 1000 * 1000 }; /* enough for a peer that has come back meanwhile */
 
 void ext_debts_open(void)
 {
@@ -20,13 +21,24 @@ void ext_debts_close(void)
     free(ext.debts);
 }
 
+/* A peer that takes nothing uses the patience up, so that a row of calls does not wait for it again and again. */
+static uint64_t give_patience(ext_peer *peer, uint64_t asked)
+{
+    if (peer->stuck_at != peer->packets_done)
+        peer->patience_given = 0;
+    peer->stuck_at = peer->packets_done;
+    const uint64_t left = asked - ext_min(asked, peer->patience_given);
+    peer->patience_given += left;
+    return ext_max(left, ext_min(asked, LEAST_PATIENCE_NS));
+}
+
 void ext_owe(ext_peer *peer, uint64_t patience_ns)
 {
     if (peer->packets_done == peer->packets_made)
         return;
     if (!ext_listed(&peer->creditor))
         peer->debt_deadline = 0;
-    peer->debt_deadline = ext_max(peer->debt_deadline, ext_now_ns() + patience_ns);
+    peer->debt_deadline = ext_max(peer->debt_deadline, ext_now_ns() + give_patience(peer, patience_ns));
     peer->debt_packets = peer->packets_made;
     ext_list_add(&ext.debts->creditors, &peer->creditor);
 }

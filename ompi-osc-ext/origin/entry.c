@@ -112,7 +112,7 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
     ext_window *window = ext_window_of(handle);
     ext_link *link = ext_is_simple(&call) ? ext_link_find(window, call.rank) : NULL;
     int error = MPI_SUCCESS;
-    aim at;
+    aim at = {0};
 
     bool mapped = link && ext_link_is_open(link, window, EXT_FAST_MAPPED) && take_aim(window, link, &call, 0, &at);
     if (EXT_UNLIKELY(!mapped)) {
@@ -270,18 +270,25 @@ EXT_INLINE ext_link *aim_quickly(const ompi_win_t *handle, const ext_call *call,
 
 EXT_OUT_OF_LINE static int copy_any(void *to, const void *from, size_t bytes)
 {
-    ext_count_op(EXT_LOAD_STORE, bytes);
     ext_copy(to, from, bytes);
     return MPI_SUCCESS;
+}
+
+EXT_OUT_OF_LINE static int copy_in_new_thread(void *to, const void *from, size_t bytes)
+{
+    ext_count_op(EXT_LOAD_STORE, bytes);
+    return copy_any(to, from, bytes);
 }
 
 EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
 {
     ext_thread *me = ext_me_if_known();
-    if (EXT_UNLIKELY(bytes != sizeof(uint64_t) || !me))
+    if (EXT_UNLIKELY(!me))
+        return copy_in_new_thread(to, from, bytes);
+    ext_count_op_of(me, EXT_LOAD_STORE, bytes);
+    if (EXT_UNLIKELY(bytes != sizeof(uint64_t)))
         return copy_any(to, from, bytes);
     memmove(to, from, sizeof(uint64_t));
-    ext_count_op_of(me, EXT_LOAD_STORE, sizeof(uint64_t));
     return MPI_SUCCESS;
 }
 

@@ -4,8 +4,9 @@
  * whatever each rank has sent to the one that waits for it, so a rank that is then still in the same wait can't be
  * released by the next. When the confirmation arrives, the first rank breaks the window, which ends its wait.
  *
- * A rank in MPI_Finalize waits for all others. A wait in another MPI call can't be seen, and under MPI_THREAD_MULTIPLE
- * no wait proves anything, since another thread may yet make the missing call. */
+ * A rank in MPI_Finalize waits for all others. A wait in another MPI call can't be seen. A wait for a counter proves
+ * nothing, since a rank that is blocked still starts its queued notifications. Nor does any wait under
+ * MPI_THREAD_MULTIPLE, since another thread may yet make the missing call. */
 #include "target/deadlock.h"
 
 #include "origin/lock.h"
@@ -86,7 +87,7 @@ static void pass_on(probe *sent, const ext_obstacle *obstacle)
 {
     const ext_window *window = obstacle->window;
 
-    if (obstacle->what == EXT_AWAITS_TRANSPORT)
+    if (obstacle->what == EXT_AWAITS_TRANSPORT || obstacle->what == EXT_AWAITS_COUNTER)
         return;
     address(sent, obstacle);
     if (obstacle->what == EXT_AWAITS_LOCK)
@@ -95,10 +96,8 @@ static void pass_on(probe *sent, const ext_obstacle *obstacle)
         send_to_all(window, EXT_PROBE_COMPLETE, sent);
     else if (obstacle->what == EXT_AWAITS_POST || obstacle->what == EXT_AWAITS_SIGNAL)
         send_to_rank(window, obstacle->rank, EXT_PROBE_ANYWAY, sent);
-    else if (obstacle->what != EXT_AWAITS_COUNTER)
+    else
         send_to_rank(window, obstacle->rank, EXT_PROBE_GATE, sent);
-    else if (window->ranks == 2) /* among more, any might notify */
-        send_to_all(window, EXT_PROBE_ANYWAY, sent);
 }
 
 /* ---- Whether this rank holds up the sender ---- */
@@ -111,10 +110,14 @@ static bool withholds_gate(const ext_window *window, const probe *got)
            (got->head.flags & EXT_QUEUED || ext_dispatch_holds_early(got->head.window, got->from));
 }
 
-static bool withholds_lock(const ext_window *window, const probe *got)
+/* An UNLOCK that has been sent needs nothing more of this rank. It counts only if the probe can follow it to the target
+ * that keeps it waiting. */
+static bool withholds_lock(const ext_window *window, const probe *got, const wait *own)
 {
     ext_link *link = ext_link_find(window, got->head.rank);
     if (!link || !(got->head.flags & EXT_WANTS_EXCLUSIVE || link->hold == EXT_HOLD_EXCLUSIVE))
+        return false;
+    if (link->lock == EXT_UNLOCKED && !(own && own->obstacle.window == window && own->obstacle.rank == link->rank))
         return false;
     ext_lock_seek_grant(link); /* the next search will know */
     return ext_lock_is_held_at_target(link);
@@ -127,7 +130,8 @@ static bool withholds_complete(const ext_window *window, const probe *got)
     return link && link->posts;
 }
 
-static bool holds_up(const probe *got)
+/* `own` is NULL in MPI_Finalize. */
+static bool holds_up(const probe *got, const wait *own)
 {
     const ext_window *window = ext_window_find(ext_id_key(got->head.window));
     const enum ext_probe kind = got->head.value;
@@ -137,7 +141,7 @@ static bool holds_up(const probe *got)
     if (window->broken)
         return false;
     if (kind == EXT_PROBE_LOCK)
-        return withholds_lock(window, got);
+        return withholds_lock(window, got, own);
     if (kind == EXT_PROBE_COMPLETE)
         return withholds_complete(window, got);
     return kind == EXT_PROBE_ANYWAY || withholds_gate(window, got);
@@ -185,7 +189,7 @@ static void read_probe(probe *got, const wait *own)
             confirm(got);
         else
             ext_window_break(own->obstacle.window, is_change(own) ? EXT_CHANGED_ALONE : EXT_NEVER_REBOUND);
-    } else if (!holds_up(got)) {
+    } else if (!holds_up(got, own)) {
         return;
     } else if (got->path[0].name == own->hop.name) {
         confirm(got);
@@ -248,7 +252,7 @@ void ext_take_probe(ext_peer *from, const ext_message *message)
         ext.probes->inbox = got;
         return;
     }
-    if (got->head.value != EXT_PROBE_CONFIRM && holds_up(got))
+    if (got->head.value != EXT_PROBE_CONFIRM && holds_up(got, NULL))
         confirm(got);
     free(got);
 }

@@ -10,6 +10,9 @@ EXT_OUT_OF_LINE static int poll_all(void)
 {
     const int events = ext_channels_receive();
 
+    /* This rank may want the lock that others are parked for. Who tries first must not depend on who has just left. */
+    if (ext_dispatch_awaits_locks() && ext_links_stalled() && ext_mix(++ext.polling.draws) & 1)
+        ext_links_advance();
     ext_dispatch_retry_locks();
     /* What the links append waits for the next round: a closing record may be about to join it. */
     ext_channels_flush();

@@ -47,7 +47,8 @@ typedef struct ext_peer {
 
     /* What it is owed; see origin/debt.h. */
     ext_list creditor;
-    uint64_t debt_deadline;
+    uint64_t debt_deadline, patience_given; /* the second counts since `packets_done` was `stuck_at` */
+    uint32_t stuck_at;
     uint32_t debt_packets, reply_packets; /* counts of packets that must have left */
     uint64_t reply_window;                /* the key of the window of the last reply */
 

@@ -3,13 +3,15 @@
 
 #include "base/system.h"
 
-enum { GROUP_BITS = EXT_HOLD_SHARED_TOO, PATIENCE_AT = 2 * GROUP_BITS + 2, PATIENCE_BITS = 19 };
+enum { GROUP_BITS = EXT_HOLD_SHARED_TOO, PATIENCE_AT = 2 * GROUP_BITS + 3, PATIENCE_BITS = 18 };
 enum { FIRST_PATIENCE_MS = 10, MOST_PATIENCE_MS = (1 << PATIENCE_BITS) - 1, NS_PER_MS = 1000 * 1000 };
+enum { STARVED_MS = 20 };
 
 #define GROUP (((uint64_t)1 << GROUP_BITS) - 1)
 #define READERS (GROUP | GROUP << GROUP_BITS)
 #define SWAPPED ((uint64_t)1 << 2 * GROUP_BITS) /* new readers join the second group */
 #define CLOSED (SWAPPED << 1)
+#define CLAIMED (CLOSED << 1)
 #define PATIENCE ((uint64_t)MOST_PATIENCE_MS << PATIENCE_AT)
 #define WRITER ((uint64_t)1 << EXT_HOLD_EXCLUSIVE)
 
@@ -28,6 +30,12 @@ static bool change(ext_rwlock *lock, uint64_t from, uint64_t to)
     return atomic_compare_exchange_strong_explicit(lock, &from, to, memory_order_acquire, memory_order_relaxed);
 }
 
+static void restart(ext_attempt *attempt, uint64_t now)
+{
+    attempt->patience_ms = 0;
+    attempt->clock = now;
+}
+
 /* Elders that left as soon as the lock was opened were only waiting for the reader outside, and more patience would
  * be wasted on them. Those that stayed on need more. The lock stays open at least as long as it was closed. */
 static void close_to_readers(ext_rwlock *lock, uint64_t state, ext_attempt *attempt, uint64_t now)
@@ -39,23 +47,29 @@ static void close_to_readers(ext_rwlock *lock, uint64_t state, ext_attempt *atte
                                                  last ? 4 * last : FIRST_PATIENCE_MS);
     if (open_ns >= last * NS_PER_MS &&
         change(lock, state, (state & ~PATIENCE) | CLOSED | (uint64_t)attempt->patience_ms << PATIENCE_AT))
-        *attempt = (ext_attempt){.begun = true, .clock = now};
+        restart(attempt, now);
 }
 
 static bool try_exclusive(ext_rwlock *lock, ext_attempt *attempt)
 {
     const uint64_t state = atomic_load_explicit(lock, memory_order_relaxed);
+    const uint64_t now = ext_now_ns();
     const bool first_step = !attempt->begun;
 
+    if (first_step)
+        *attempt = (ext_attempt){.begun = true, .began_ms = (uint16_t)(now / NS_PER_MS), .clock = now};
+    const bool starved = (uint16_t)(now / NS_PER_MS - attempt->began_ms) >= STARVED_MS;
     /* Not even a free lock is taken on the first step if another writer waits, or a loop of lock and unlock would keep
      * it. */
-    if (!(state & (READERS | WRITER)) && !(first_step && state & CLOSED) && change(lock, state, WRITER))
+    const bool defers = (first_step && state & CLOSED) || (state & CLAIMED && !starved);
+    if (!(state & (READERS | WRITER)) && !defers && change(lock, state, WRITER))
         return true;
-    const uint64_t now = ext_now_ns();
-    if (first_step || state & CLOSED)
-        *attempt = (ext_attempt){.begun = true, .clock = now};
-    if (!(state & CLOSED) && !has_elders(state))
+    if (state & CLOSED)
+        restart(attempt, now);
+    else if (!has_elders(state))
         close_to_readers(lock, state, attempt, now);
+    if (starved && !(state & CLAIMED))
+        atomic_fetch_or_explicit(lock, CLAIMED, memory_order_relaxed);
     return false;
 }
 

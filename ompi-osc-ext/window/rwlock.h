@@ -5,7 +5,10 @@
  * the lock to new ones. It can't keep it closed: lock_all takes its locks in no fixed order, so a holder may be
  * waiting for the very reader that is kept out. So a closed lock has a patience, after which a reader opens it again.
  * Those who hold it at that moment become its elders, and no writer closes it until they have all gone: behind one
- * long holder, readers wait only once. From how long the elders stayed, the writer learns what patience to ask for. */
+ * long holder, readers wait only once. From how long the elders stayed, the writer learns what patience to ask for.
+ *
+ * Writers that try all the time would keep out one that tries seldom, as a computing target does for other hosts. So a
+ * writer that has waited for long marks the lock as claimed, and the others leave it until they have waited as long. */
 #ifndef EXT_WINDOW_RWLOCK_H
 #define EXT_WINDOW_RWLOCK_H
 
@@ -23,6 +26,7 @@ enum ext_hold { EXT_HOLD_SHARED = 0, EXT_HOLD_SHARED_TOO = 21, EXT_HOLD_EXCLUSIV
 /* Zeroed before the first step. */
 typedef struct {
     bool begun;
+    uint16_t began_ms;    /* the time of a writer's first step, as far as it fits */
     uint32_t patience_ms; /* that a writer will ask for next; 0 until it knows */
     uint64_t clock;       /* when a reader began to wait, or a writer last saw the lock closed */
 } ext_attempt;
