@@ -36,6 +36,7 @@ typedef struct {
         atomic_uint events;
         unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
+    char *loss;     /* base/report.c: the first loss of a peer, which is to end the job */
     bool lacks_cma; /* transport/peer.c: CMA to or from this process is off or refused */
     bool networked; /* transport/channel.c: other hosts may be waiting for us */
 

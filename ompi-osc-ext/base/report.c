@@ -2,6 +2,7 @@
 #include "base/report.h"
 
 #include "base/compat.h"
+#include "base/context.h"
 #include "base/util.h"
 
 #include <stdarg.h>
@@ -42,6 +43,21 @@ void ext_fatal(const char *format, ...)
     va_end(arguments);
     /* The launcher ends the other ranks. MPI_Abort would run progress callbacks under our lock. */
     _exit(MPI_ERR_OTHER);
+}
+
+void ext_note_loss(const char *format, ...)
+{
+    enum { LENGTH = 256 };
+    va_list arguments;
+
+    if (ext.loss)
+        return;
+    ext.loss = ext_alloc(LENGTH);
+    va_start(arguments, format);
+    (void)vsnprintf(ext.loss, LENGTH, format, arguments);
+    va_end(arguments);
+    if (!ext.on_leaving)
+        ext_fatal("%s", ext.loss);
 }
 
 void ext_verbose(int level, const char *format, ...)

@@ -15,6 +15,10 @@ void ext_warn(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
 /* For faults that leave peers waiting with no way to tell them: prints the cause and aborts the job. */
 _Noreturn void ext_fatal(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
 
+/* The same for the loss of a peer, but a process with a progress thread goes on until the application next calls ext
+ * or drives progress. A rank that computes would otherwise exit at once, and be blamed for the end of the job. */
+void ext_note_loss(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
+
 /* An invariant. It is checked if the component was configured with --enable-assertions, as it is for the tests. */
 #ifdef EXT_ASSERTIONS
 #define EXT_ASSERT(condition)                                                                                          \

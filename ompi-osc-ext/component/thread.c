@@ -122,12 +122,15 @@ static bool serve(helper *self, uint64_t *limit)
     return true;
 }
 
-/* While calls keep leaving work behind, the application is still collecting what it will send itself. */
+/* While calls keep leaving work behind, the application is likely to be collecting what it will send itself. But such
+ * calls need not drive progress, and the work may be another rank's lock. */
 static void sleep_until_needed(helper *self, uint64_t limit)
 {
-    for (unsigned seen = ext.helpers->leavings; !ext.helpers->stopping && !sleep_armed(self, limit);
-         limit = LONGEST_NS) {
-        if (seen == ext.helpers->leavings)
+    enum { MOST_SLEEPS = 4 };
+
+    for (unsigned seen = ext.helpers->leavings, sleeps = 1; !ext.helpers->stopping && !sleep_armed(self, limit);
+         limit = LONGEST_NS, sleeps++) {
+        if (seen == ext.helpers->leavings || sleeps == MOST_SLEEPS)
             return;
         seen = ext.helpers->leavings;
     }
@@ -164,6 +167,7 @@ static void on_leaving(void)
 {
     struct ext_helpers *helpers = ext.helpers;
 
+    ext_end_if_lost();
     if (!ext_poll_again())
         return;
     atomic_store_explicit(&helpers->leavings, helpers->leavings + 1, memory_order_relaxed);
@@ -240,6 +244,8 @@ void ext_helpers_stop(void)
     for (helper *thread = ext.helpers->each; thread < ext.helpers->each + SOURCES; thread++)
         if (thread->running)
             pthread_join(thread->id, NULL);
+    free(ext.loss);
+    ext.loss = NULL;
     free(ext.helpers);
     ext.helpers = NULL;
 }

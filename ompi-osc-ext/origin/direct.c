@@ -60,17 +60,31 @@ static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclus
     }
 }
 
-/* Other threads go on during a copy, unless progress is making it: that is in the middle of the link's queue. */
-static void begin_copy(const ext_op *op)
+/* Other threads go on during a copy. For a queued operation that takes some care, which only a long one is worth. */
+static bool begin_copy(const ext_op *op)
 {
-    if (op->in_call)
-        ext_leave();
+    if (!op->in_call) {
+        if (op->bytes < EXT_BULK || !opal_using_threads())
+            return false;
+        ext_work *work = ext_link_work(op->link);
+        work->copying = true;
+        work->transfers++;
+        ext.traffic->copies++;
+    }
+    ext_leave();
+    return true;
 }
 
-static void end_copy(const ext_op *op)
+static void end_copy(const ext_op *op, bool has_left)
 {
-    if (op->in_call)
-        ext_enter();
+    if (!has_left)
+        return;
+    ext_enter();
+    if (!op->in_call) {
+        ext_work *work = ext_link_work(op->link);
+        work->copying = false;
+        work->transfers--;
+    }
 }
 
 void ext_op_load_store(const ext_op *op, uintptr_t address)
@@ -79,9 +93,9 @@ void ext_op_load_store(const ext_op *op, uintptr_t address)
         ext_link_exclusion(op->link, op->action, (ext_span){address, op->layout}, op->bytes);
     ext_view *view = ext_view_retain(op->link->memory_view); /* the link may move on to another attached region */
 
-    begin_copy(op);
+    const bool has_left = begin_copy(op);
     load_store(op, address, exclusion);
-    end_copy(op);
+    end_copy(op, has_left);
     ext_view_release(&view);
 }
 
@@ -138,9 +152,9 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
     if (bulk || (op->bytes >= EXT_BULK && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);
-        begin_copy(op);
+        const bool has_left = begin_copy(op);
         (bulk ? copy_in_bulk : run_by_itself)(op, peer->segment, address);
-        end_copy(op);
+        end_copy(op, has_left);
         return;
     }
     ext_errands_add(&peer->errands, peer->segment, op->action, (ext_span){address, op->layout}, op->operand, op->result,

@@ -130,7 +130,7 @@ static bool posts_soon(const ext_link *link)
     enum { POLLS = 48 };
     for (int polls = ext.networked ? 0 : POLLS; polls && ext_link_lacks_post(link); polls--)
         ext.poll();
-    return !ext_link_lacks_post(link);
+    return !ext_link_lacks_post(link) && !link->busy; /* other threads may have run */
 }
 
 bool ext_link_reopen(ext_link *link)
@@ -338,18 +338,26 @@ int ext_op_submit(ext_op *op)
     return MPI_SUCCESS;
 }
 
-/* Starting a queued operation drives no progress, so nothing else changes the queue meanwhile. */
+/* Starting a queued operation drives no progress. Other threads get in only during a long copy, and all that they can
+ * do to the queue is to add to it or abandon it. */
 void ext_link_advance(ext_link *link)
 {
     ext_work *work = ext_link_work(link);
 
-    if (ext_lock_is_unsought(link) && !ext_lock_seek(link, work->queue.last))
+    if (work->copying || (ext_lock_is_unsought(link) && !ext_lock_seek(link, work->queue.last)))
         return;
-    for (ext_op *op; (op = ext_ops_first(&work->queue, EXT_IN_QUEUE)); ext_ops_pop(&work->queue, EXT_IN_QUEUE)) {
-        if (!start(op))
+    for (ext_op *op; (op = ext_ops_first(&work->queue, EXT_IN_QUEUE));) {
+        op->holds++;
+        const bool started = start(op);
+        const bool still_first = op == ext_ops_first(&work->queue, EXT_IN_QUEUE);
+        EXT_ASSERT(still_first || link->window->broken);
+        if (started && still_first) {
+            ext_link_fail(link, error_of(op));
+            ext_ops_pop(&work->queue, EXT_IN_QUEUE);
+        }
+        ext_op_drop(op);
+        if (!started)
             return;
-        EXT_ASSERT(op == ext_ops_first(&work->queue, EXT_IN_QUEUE));
-        ext_link_fail(link, error_of(op));
     }
     ext_list_remove(&work->stalled);
 }
@@ -362,12 +370,15 @@ bool ext_links_stalled(void)
 void ext_links_advance(void)
 {
     const bool checks = ++ext.traffic->rounds % TURNS_PER_CHECK == 0;
+    const unsigned copies = ext.traffic->copies;
 
     EXT_LIST_FOREACH (node, &ext.traffic->stalled) {
         ext_link *link = EXT_CONTAINER(node, ext_work, stalled)->link;
         if (checks)
             ext_link_check_presence(link);
         ext_link_advance(link);
+        if (ext.traffic->copies != copies)
+            return; /* other threads may have changed the list */
     }
 }
 

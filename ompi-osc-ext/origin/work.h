@@ -57,6 +57,7 @@ typedef struct ext_work {
     uint32_t draining;  /* completions that wait for `transfers` to reach 0, and so hold new ones back */
     bool unflushed;     /* UCX's puts have gone out since its last flush */
     bool has_errands;
+    bool copying; /* a thread is copying for the first queued operation without the guard; it counts as a transfer */
 } ext_work;
 
 struct ext_traffic {
@@ -64,6 +65,7 @@ struct ext_traffic {
     atomic_uint ungranted_count; /* for the fast path of a lock */
     ext_work *spare;             /* chained through `link` */
     unsigned rounds;             /* over the stalled links */
+    unsigned copies;             /* of that kind; see `copying` */
 };
 
 /* What an idle link's `work` points to. */

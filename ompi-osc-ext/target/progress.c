@@ -35,6 +35,12 @@ int ext_poll_in_background(void)
     return events;
 }
 
+void ext_end_if_lost(void)
+{
+    if (EXT_UNLIKELY(ext.loss) && !ext_finalizing())
+        ext_fatal("%s", ext.loss);
+}
+
 /* A lone round between computations seldom leaves the time, and so is not taken for polling. */
 int ext_poll(void)
 {
@@ -44,7 +50,9 @@ int ext_poll(void)
         return has_work() ? poll_all() : 0;
     if (++ext.polling.rounds % ROUNDS_PER_CLOCK == 0)
         atomic_store_explicit(&ext.polling.when, ext_now_ns(), memory_order_relaxed);
-    return ext_poll_in_background();
+    const int events = ext_poll_in_background();
+    ext_end_if_lost();
+    return events;
 }
 
 bool ext_poll_again(void)

@@ -261,8 +261,8 @@ void ext_peer_lost(void *argument, const char *cause)
 {
     ext_peer *peer = argument;
     if (peer->links && !ext_finalizing())
-        ext_fatal("lost the connection to rank %u, which shares a window with this one: %s", ext_peer_rank(peer),
-                  cause);
+        ext_note_loss("lost the connection to rank %u, which shares a window with this one: %s", ext_peer_rank(peer),
+                      cause);
     peer->route = EXT_ROUTE_NONE;
 }
 

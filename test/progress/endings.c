@@ -1,4 +1,5 @@
 /* Rank 0 ends in the way that the argument names, while or just after its progress thread serves traffic.
+ * In the way "quiet" it exits while the others compute, with a connection to it.
  * test: rows=no-cma,hosts launch=2 */
 #include "tasks.h"
 #include "traffic.h"
@@ -9,6 +10,16 @@ int main(int argc, char **argv)
     struct window w = make_window(CREATED, WORDS(TRAFFIC_WORDS), "");
     const int file = open_common_file(&w);
 
+    if (strcmp(argv[1], "quiet") == 0) {
+        check_ring(&w, LOCK_ALL);
+        MPI_Barrier(w.comm);
+        if (rank != 0)
+            for (;;)
+                pause();
+        usleep(100000);
+        puts("ending");
+        exit(42);
+    }
     if (rank == 0) {
         await_traffic(&w);
         await_traffic(&w);

@@ -11,7 +11,8 @@ static void queued_notifications(void)
     MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, rank, &pair);
     if (pair == MPI_COMM_NULL)
         return;
-    struct window changed = make_window_on(pair, CREATED, WORDS(1), ""), data = make_window_on(pair, CREATED, BYTES, "");
+    struct window changed = make_window_on(pair, CREATED, WORDS(1), ""),
+                  data = make_window_on(pair, CREATED, BYTES, "");
     char *block = zeroed(BYTES, 1);
 
     record_errors(changed.win);

@@ -58,10 +58,11 @@ static void note(ext_peer *peer, const ext_record *head, const void *body)
         current->debts = scratch_copy(&debt, sizeof debt);
 }
 
-/* A reply can't wait for its receiver to make room: that rank may itself stay outside MPI. */
-static bool is_reply_without_room(const struct debt *debt)
+/* Neither a reply nor a communication call can wait for the receiver to make room: that rank may itself stay outside
+ * MPI. */
+static bool finds_no_room(const struct debt *debt)
 {
-    if (debt->type != EXT_RESULT && debt->type != EXT_ANSWER && debt->type != EXT_FAULT)
+    if (debt->type != EXT_RESULT && debt->type != EXT_ANSWER && debt->type != EXT_FAULT && debt->type != EXT_ACCESS)
         return false;
     ext_channel_send(debt->peer);
     return !has_left(debt);
@@ -73,7 +74,7 @@ void debts_check(bool foreign)
         const ext_peer *peer = debt->peer;
         const bool first_contact =
             peer->route == EXT_ROUTE_UNKNOWN || (peer->route == EXT_ROUTE_UCX && !endpoint_connected(peer->endpoint));
-        if (!has_left(debt) && !(first_contact ? foreign : is_reply_without_room(debt)))
+        if (!has_left(debt) && !(first_contact ? foreign : finds_no_room(debt)))
             fail("unsent %s for rank %u at the end of %s%s", name_of(debt->type), ext_peer_rank(peer), current->call,
                  first_contact ? ", before first contact" : "");
     }

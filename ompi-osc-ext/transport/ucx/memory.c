@@ -53,7 +53,7 @@ void ext_ucx_forget(ext_key *key)
 static void finish(ucs_status_t status, ext_callback *callback)
 {
     if (status != UCS_OK && !ext_finalizing())
-        ext_fatal("a one-sided transfer failed in UCX: %s", ucs_status_string(status));
+        ext_note_loss("a one-sided transfer failed in UCX: %s", ucs_status_string(status));
     callback->done(callback);
 }
 

@@ -184,7 +184,7 @@ void ext_ucx_disconnect(ext_endpoint *endpoint)
 static void check_send(ucs_status_t status)
 {
     if (status != UCS_OK && !ext_finalizing())
-        ext_fatal("a message to another process failed in UCX: %s", ucs_status_string(status));
+        ext_note_loss("a message to another process failed in UCX: %s", ucs_status_string(status));
 }
 
 /* Eager, because the layer above cuts data into fragments and has its own flow control. */
