@@ -84,17 +84,35 @@ ext_request *ext_request_new(ompi_win_t *handle)
     return request;
 }
 
-void ext_request_complete(ext_request *request)
+static void hand_over(ext_request *request)
 {
     ext_list_remove(&request->node);
-    if (ext.requests->deferring) {
-        ext_list_add(&ext.requests->deferred, &request->node);
-    } else if (request->freed) {
+    if (request->freed) {
         release(request);
     } else {
         request->done = true;
         ompi_request_complete(&request->super, true);
     }
+}
+
+void ext_request_complete(ext_request *request)
+{
+    if (ext.requests->deferring) {
+        ext_list_remove(&request->node);
+        ext_list_add(&ext.requests->deferred, &request->node);
+    } else {
+        hand_over(request);
+    }
+}
+
+int ext_requests_hand_over(void)
+{
+    int completed = 0;
+    EXT_LIST_FOREACH (node, &ext.requests->deferred) {
+        hand_over(EXT_CONTAINER(node, ext_request, node));
+        completed++;
+    }
+    return completed;
 }
 
 static bool reached(const ext_request *request)
@@ -157,13 +175,9 @@ bool ext_requests_waiting(void)
 
 int ext_requests_poll(void)
 {
-    int completed = 0;
     if (ext.requests->deferring)
         return 0;
-    EXT_LIST_FOREACH (node, &ext.requests->deferred) {
-        ext_request_complete(EXT_CONTAINER(node, ext_request, node));
-        completed++;
-    }
+    int completed = ext_requests_hand_over();
     EXT_LIST_FOREACH (node, &ext.requests->thresholds) {
         ext_request *request = EXT_CONTAINER(node, ext_request, node);
         if (reached(request) && !ext_in_debt()) /* MPI_Wait pays none, and a notified get's result may be one */

@@ -25,8 +25,9 @@ ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t
 void ext_requests_cancel(const ext_window *window);
 
 /* Open MPI's requests are thread-safe only under MPI_THREAD_MULTIPLE. So while this is set, as by the progress thread,
- * completions are left to the next ext_requests_poll. */
+ * completions are left to the application's next ext_requests_hand_over or ext_requests_poll. */
 void ext_requests_defer(bool deferring);
+int ext_requests_hand_over(void);
 
 bool ext_requests_waiting(void);
 /* Returns the number that it completed. */

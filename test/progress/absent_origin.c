@@ -26,6 +26,7 @@ static void be_origin(const struct window *w, enum work work, int file)
     const int count = words_of(work);
     const MPI_Aint first = at(w, TARGET, 0);
     MPI_Request request = MPI_REQUEST_NULL;
+    int complete;
 
     fill(buffer, count, ORIGIN, work);
     MPI_Win_lock(MPI_LOCK_SHARED, TARGET, 0, w->win);
@@ -45,7 +46,9 @@ static void be_origin(const struct window *w, enum work work, int file)
         mark(file);
     }
     await_length(file, ARRIVED);
-    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it knows no MPI_Rput
+    MPI_Win_flush_local(TARGET, w->win);
+    MPI_Testall(1, &request, &complete, MPI_STATUSES_IGNORE); /* unlike MPI_Test, it may look only once */
+    CHECK(complete);
     MPI_Win_unlock(TARGET, w->win);
 }
 

@@ -16,6 +16,7 @@ static enum call call;
 static int64_t *buffer, *barred, ones[PART];
 static size_t page;
 static atomic_bool stopped, released;
+static bool met; /* before that the call is queued, and has returned, so any flush of its window has to wait for it */
 
 static void wait_at_fault(int number, siginfo_t *info, void *context)
 {
@@ -76,7 +77,8 @@ static void use_part(const struct window *window, int first)
 
 static void pass_by(void)
 {
-    use_part(&w, PART);
+    if (met)
+        use_part(&w, PART);
     MPI_Win_lock(MPI_LOCK_EXCLUSIVE, TARGET, 0, other.win);
     use_part(&other, 0);
     MPI_Win_unlock(TARGET, other.win);
@@ -132,6 +134,7 @@ static void run(void)
     end_epoch(&w, LOCK_ALL);
     for (int i = 0; rank == TARGET && i < PART; i++)
         CHECK_EQ(w.words[i], outcome(i));
+    met = true;
 }
 
 int main(int argc, char **argv)
