@@ -24,6 +24,7 @@ enum {
     LONGEST_NS = 2 * 1000 * 1000,
     GRACE_NS = 500 * 1000, /* for the application to send what it has collected, with the call that completes it */
     QUIET_NS = 20 * 1000 * 1000, /* after which a thread sleeps until it is woken */
+    MOST_REFUSALS = 64,
     FOR_EVER = 0
 };
 
@@ -40,6 +41,7 @@ typedef struct {
     int descriptor;
     uint64_t nap;        /* while it stands back */
     uint64_t pause;      /* between its looks at work that no packet will announce */
+    unsigned refusals;   /* rounds in a row that found nothing, and yet could not be armed */
     unsigned events;     /* as last seen in ext.polling */
     uint64_t last_event; /* when that changed */
 } helper;
@@ -110,7 +112,9 @@ static bool serve(helper *self, uint64_t *limit)
         self->nap = ext_max(self->nap / 2, SHORTEST_NS);
         self->pause = SHORTEST_NS;
     }
-    if (events || !arm(self))
+    const bool armed = !events && arm(self);
+    self->refusals = events || armed ? 0 : self->refusals + 1;
+    if (!armed)
         return false;
     if (ext_poll_again()) {
         *limit = self->pause;
@@ -157,6 +161,8 @@ static void *live(void *argument)
         ext_leave();
         if (armed)
             sleep_until_needed(self, limit);
+        else if (self->refusals > MOST_REFUSALS) /* as while UCX waits for room at a peer on this host */
+            ext_nap(ext_min((self->refusals - MOST_REFUSALS) * (uint64_t)SHORTEST_NS, LONGEST_NS));
     }
     return NULL;
 }
