@@ -74,8 +74,8 @@ bool ext_observes_all_windows(void)
 
 void ext_report_operation(const struct ext_link *link, const struct ext_call *call)
 {
-    FOREACH_WITH(observer, operation)
-    (*observer)->operation(link, call);
+    FOREACH_WITH (observer, operation)
+        (*observer)->operation(link, call);
 }
 
 void ext_report_sync(const ext_sync *sync, enum ext_moment moment)
@@ -84,13 +84,13 @@ void ext_report_sync(const ext_sync *sync, enum ext_moment moment)
         const int rank = sync->rank < 0 ? EXT_ALL_RANKS : ext_translate_rank(sync->set, sync->rank, member);
         if (!member->observed || (sync->rank >= 0 && rank < 0))
             continue;
-        FOREACH_WITH(observer, sync)
-        (*observer)->sync(member, rank, sync, moment);
+        FOREACH_WITH (observer, sync)
+            (*observer)->sync(member, rank, sync, moment);
     }
 }
 
 void ext_report_wait(const struct ext_completion *completion, enum ext_moment moment, uint64_t waited_ns)
 {
-    FOREACH_WITH(observer, wait)
-    (*observer)->wait(completion, moment, waited_ns);
+    FOREACH_WITH (observer, wait)
+        (*observer)->wait(completion, moment, waited_ns);
 }

@@ -57,6 +57,7 @@ static wide offset_of(const ext_node *root, const ext_node *node, uint64_t posit
 
 static void walk(ext_span span, uint64_t position, size_t length, size_t step)
 {
+    REQUIRE(span.layout);
     const int64_t start = (int64_t)(span.address - (uintptr_t)window);
     const ext_node *root = span.layout->nodes;
     ext_cursor cursor;
