@@ -55,7 +55,7 @@ plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/retu
 plant waits-for-another-thread foreign-unlock hangs origin/lock.c 's/work->lock.thread == ext_thread_id()/true/'
 plant writer-never-more-patient starved-writer late window/rwlock.c 's/last ? 4 \* last : FIRST_PATIENCE_MS/FIRST_PATIENCE_MS/'
 plant writer-ever-more-patient delayed-reader late window/rwlock.c \
-    's/ && !has_elders(state))/)/; s/FIRST_PATIENCE_MS + 8 \* open_ns \/ NS_PER_MS/MOST_PATIENCE_MS/; s/open_ns >= last \* NS_PER_MS/true/'
+    's/else if (!has_elders(state))/else/; s/FIRST_PATIENCE_MS + 8 \* open_ns \/ NS_PER_MS/MOST_PATIENCE_MS/; s/open_ns >= last \* NS_PER_MS/true/'
 plant eager-ignored eager-lock-all hangs sync/lock.c '/eager |= /d'
 plant post-not-owed first-post 'unsent POST' sync/pscw.c 's/ext_owe(ext_peer_named(.*;/continue;/'
 plant result-not-owed first-fence 'unsent RESULT' origin/debt.c 's/ext_owe(peer, EXT_PATIENCE_NS);/(void)0;/'
