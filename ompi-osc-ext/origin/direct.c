@@ -10,8 +10,8 @@ enum {
     BULK_BLOCK = 8 * 1024
 };
 
-void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
-                           size_t bytes)
+EXT_OUT_OF_LINE static void accumulate_in_portions(const ext_link *link, ext_action action, char *target,
+                                                   const char *operand, char *result, size_t bytes)
 {
     ext_cursor cursor = {.address = (uintptr_t)target};
     for (size_t done = 0, portion; done < bytes; done += portion) {
@@ -19,6 +19,21 @@ void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target
         ext_apply(action, &cursor, (const void *)((uintptr_t)operand + done), (void *)((uintptr_t)result + done),
                   portion, ext_link_exclusion(link, action, (ext_span){cursor.address, NULL}, portion));
     }
+}
+
+void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
+                           size_t bytes)
+{
+    const ext_element *element = &ext_elements[action.element];
+    const ext_exclusion exclusion = ext_link_exclusion(link, action, (ext_span){(uintptr_t)target, NULL}, bytes);
+
+    if (action.kind != EXT_ACCUMULATE || bytes > LOCKED || exclusion.lock_free || element->size != element->extent) {
+        accumulate_in_portions(link, action, target, operand, result, bytes);
+        return;
+    }
+    ext_claim *claim = ext_exclude(&exclusion);
+    ext_reduce(action.op, element, target, operand, bytes);
+    ext_admit(claim);
 }
 
 static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclusion)

@@ -280,6 +280,12 @@ EXT_OUT_OF_LINE static int copy_in_new_thread(void *to, const void *from, size_t
     return copy_any(to, from, bytes);
 }
 
+EXT_OUT_OF_LINE static int count_word(void)
+{
+    ext_count_op(EXT_LOAD_STORE, sizeof(uint64_t));
+    return MPI_SUCCESS;
+}
+
 EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
 {
     ext_thread *me = ext_me_if_known();
@@ -324,14 +330,13 @@ static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t 
     const ext_count target_count = 1;
     const ext_call call = CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
                                .result = BUFFER(result, 1, target_type), .op = op);
+    const bool adds_word = op && op->o_f_to_c_index == EXT_SUM && target_type->super.size == sizeof(uint64_t);
     aim at;
-    const ext_link *link = aim_quickly(handle, &call, false, &at);
-    ext_thread *me = ext_me_if_known();
+    const ext_link *link = EXT_LIKELY(adds_word) ? aim_quickly(handle, &call, false, &at) : NULL;
 
-    if (EXT_UNLIKELY(!link || !me || !add_to_word(link, &call, &at)))
+    if (EXT_UNLIKELY(!link || !add_to_word(link, &call, &at)))
         return fetch_and_op(origin, result, target_type, rank, displacement, op, handle);
-    ext_count_op_of(me, EXT_LOAD_STORE, sizeof(uint64_t));
-    return MPI_SUCCESS;
+    return count_word();
 }
 
 void ext_rma_fill_table(ompi_osc_base_module_t *table)

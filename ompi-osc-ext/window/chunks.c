@@ -27,6 +27,8 @@ static int place_against(const void *sought, const void *listed)
 
 void ext_chunks_add(ext_chunks *chunks, ext_chunk *chunk)
 {
+    chunks->low = chunks->high ? ext_min(chunks->low, (uintptr_t)chunk->address) : (uintptr_t)chunk->address;
+    chunks->high = ext_max(chunks->high, (uintptr_t)chunk->address + chunk->size);
     if (!tsearch(chunk, &chunks->tree, place_against))
         ext_fatal("out of memory: cannot allocate %zu bytes", sizeof *chunk);
 }
@@ -57,6 +59,8 @@ ext_chunk *ext_chunk_holding(ext_chunks *chunks, const void *address, size_t siz
 {
     ext_chunk *chunk = chunks->recent;
 
+    if ((uintptr_t)address - chunks->low >= chunks->high - chunks->low)
+        return NULL;
     if (!chunk || (uintptr_t)address - (uintptr_t)chunk->address >= chunk->size) {
         ext_chunk **found = tfind(&(ext_chunk){.address = (char *)address}, &chunks->tree, place_against);
         if (!found)

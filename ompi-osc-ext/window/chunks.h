@@ -22,8 +22,9 @@ typedef struct {
 } ext_chunk;
 
 typedef struct ext_chunks {
-    void *tree;        /* all chunks, by address */
-    ext_chunk *recent; /* the one that was found last, or NULL */
+    void *tree;          /* all chunks, by address */
+    ext_chunk *recent;   /* the one that was found last, or NULL */
+    uintptr_t low, high; /* enclose all that there have been */
     ext_list slabs[EXT_SMALL_SIZES];
     ext_list spares; /* the oldest first */
     size_t spare_count, spare_bytes, most_spare_bytes;
