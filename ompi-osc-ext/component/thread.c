@@ -19,9 +19,10 @@
 #include <unistd.h>
 
 enum {
-    POLLING_NS = 30 * 1000, /* an application that polled so recently is taken to be at it */
+    POLLING_NS = 80 * 1000, /* an application that polled so recently is taken to be at it */
     SHORTEST_NS = 50 * 1000,
     LONGEST_NS = 2 * 1000 * 1000,
+    LONGEST_NAP_NS = 8 * 1000 * 1000, /* reached only after the application has polled for much longer */
     GRACE_NS = 500 * 1000, /* for the application to send what it has collected, with the call that completes it */
     QUIET_NS = 20 * 1000 * 1000, /* after which a thread sleeps until it is woken */
     MOST_REFUSALS = 64,
@@ -42,6 +43,8 @@ typedef struct {
     uint64_t nap;        /* while it stands back */
     uint64_t pause;      /* between its looks at work that no packet will announce */
     unsigned refusals;   /* rounds in a row that found nothing, and yet could not be armed */
+    bool served;         /* since its last sleep */
+    unsigned leavings;   /* as at its last sleep */
     unsigned events;     /* as last seen in ext.polling */
     uint64_t last_event; /* when that changed */
 } helper;
@@ -72,9 +75,10 @@ static bool is_quiet(helper *self)
 
 static void stand_back(helper *self)
 {
-    for (; !ext.helpers->stopping && application_is_polling() && !is_quiet(self);
-         self->nap = ext_min(2 * self->nap, LONGEST_NS))
+    while (!ext.helpers->stopping && application_is_polling() && !is_quiet(self)) {
         ext_nap(self->nap);
+        self->nap = self->nap < LONGEST_NS ? 2 * self->nap : ext_min(self->nap + self->nap / 4, LONGEST_NAP_NS);
+    }
 }
 
 /* Has the next packet end the thread's sleep. False if one is there already. */
@@ -111,6 +115,7 @@ static bool serve(helper *self, uint64_t *limit)
     if (events) {
         self->nap = ext_max(self->nap / 2, SHORTEST_NS);
         self->pause = SHORTEST_NS;
+        self->served = true;
     }
     const bool armed = !events && arm(self);
     self->refusals = events || armed ? 0 : self->refusals + 1;
@@ -120,9 +125,12 @@ static bool serve(helper *self, uint64_t *limit)
         *limit = self->pause;
         self->pause = ext_min(2 * self->pause, LONGEST_NS);
     } else {
-        self->sleeps_for_ever = is_quiet(self);
+        /* A timer costs each sleep something. It pays only where it saves the application's calls from waking us. */
+        self->sleeps_for_ever = is_quiet(self) || (self->served && self->leavings == ext.helpers->leavings);
         *limit = self->sleeps_for_ever ? FOR_EVER : LONGEST_NS;
     }
+    self->leavings = ext.helpers->leavings;
+    self->served = false;
     return true;
 }
 
