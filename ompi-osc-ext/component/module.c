@@ -11,6 +11,7 @@
 static ompi_osc_base_module_t table;
 
 #define GUARDED(call) (ext_enter(), ext_return(call))
+#define LOCALLY(call) (ext_enter(), ext_leave_with(call)) /* for those that send nothing, and so leave no debt */
 
 /* For the calls that close an epoch, one of which follows a refused free. */
 static ext_window *closing(ompi_win_t *handle)
@@ -165,7 +166,7 @@ static int attach(ompi_win_t *handle, void *base, size_t size)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_attach: the window is not dynamic");
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: osc_ext_only_rank is %u, not this rank", only_rank);
-    return GUARDED(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
+    return LOCALLY(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
 }
 
 static int detach(ompi_win_t *handle, const void *base)
@@ -173,7 +174,7 @@ static int detach(ompi_win_t *handle, const void *base)
     const ext_window *window = ext_window_of(handle);
     if (!window->regions)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_detach: the window is not dynamic");
-    return GUARDED(ext_regions_detach(window->regions, base));
+    return LOCALLY(ext_regions_detach(window->regions, base));
 }
 
 void ext_module_start(void)
