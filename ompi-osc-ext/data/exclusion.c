@@ -23,7 +23,7 @@ static ext_claim *enter_range(ext_accumulate_locks *locks, uint64_t start, uint6
         place++;
     if (place == EXT_RANGE_LOCKS)
         return NULL;
-    atomic_store_explicit(&locks->ranges[place].start, start, memory_order_relaxed);
+    atomic_store_explicit(&locks->ranges[place].start, start, memory_order_release);
     atomic_store_explicit(&locks->ranges[place].end, end, memory_order_release);
     atomic_store_explicit(&locks->used, (unsigned)ext_max(used, place + 1), memory_order_release);
     return &locks->ranges[place].end;

@@ -41,7 +41,12 @@ typedef struct {
 
 EXT_INLINE bool ext_range_is_claimed(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
-    for (unsigned i = locks->used; EXT_UNLIKELY(i--);)
+#ifdef __SANITIZE_THREAD__ /* it can't see that another process has found a range free before lowering `used` */
+    const unsigned used = EXT_RANGE_LOCKS;
+#else
+    const unsigned used = locks->used;
+#endif
+    for (unsigned i = used; EXT_UNLIKELY(i--);)
         if (locks->ranges[i].end > start && locks->ranges[i].start < end)
             return true;
     return false;
@@ -57,7 +62,7 @@ EXT_INLINE ext_claim *ext_try_line(ext_accumulate_locks *locks, uint64_t start, 
         return NULL;
     if (EXT_LIKELY(!locks->entering && !ext_range_is_claimed(locks, start, end)))
         return line;
-    atomic_store_explicit(line, 0, memory_order_relaxed);
+    atomic_store_explicit(line, 0, memory_order_release);
     return NULL;
 }
 
