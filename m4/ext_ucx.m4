@@ -1,7 +1,7 @@
 dnl Finds UCX.
 
 dnl EXT_CHECK_UCX
-dnl Substitutes UCX_CFLAGS and UCX_LIBS (ucp, ucs and ucm).
+dnl Substitutes UCX_CFLAGS and UCX_LIBS (ucp, uct, ucs and ucm).
 AC_DEFUN([EXT_CHECK_UCX], [
 EXT_WITH_DIRECTORY([ucx], [PREFIX], [where UCX is installed @<:@ask pkg-config@:>@])
 AS_IF([test -n "$with_ucx" && test ! -f "$with_ucx/include/ucp/api/ucp.h"],
@@ -15,7 +15,7 @@ ext_dir=$(PKG_CONFIG_PATH=$ext_path $PKG_CONFIG --variable=includedir ucx)
 AS_IF([test -n "$with_ucx" && test ! "$ext_dir/ucp/api/ucp.h" -ef "$with_ucx/include/ucp/api/ucp.h"],
     [AC_MSG_ERROR([--with-ucx: pkg-config finds the UCX in $ext_dir, not that of $with_ucx.
 Add the folder with its ucx.pc to PKG_CONFIG_PATH.])])
-for ext_flag in -lucs -lucm; do
+for ext_flag in -luct -lucs -lucm; do
     AS_CASE([" $UCX_LIBS "], [*" $ext_flag "*], [], [UCX_LIBS="$UCX_LIBS $ext_flag"])
 done
 dnl Unlike PMIx's, UCX's pkg-config file sets no run path.

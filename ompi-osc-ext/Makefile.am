@@ -8,6 +8,7 @@ component_LTLIBRARIES = mca_osc_ext.la
 mca_osc_ext_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete
 mca_osc_ext_la_LIBADD = $(OMPI_LIBS) $(UCX_LIBS) $(PMIX_LIBS)
 mca_osc_ext_la_SOURCES = \
+    base/accelerator.c \
     base/compat.c \
     base/context.c \
     base/guard.c \
@@ -20,12 +21,14 @@ mca_osc_ext_la_SOURCES = \
     data/apply.c \
     data/cursor.c \
     data/datatype.c \
+    data/device.c \
     data/element.c \
     data/exclusion.c \
     data/layout.c \
     data/reduce.c \
     transport/bootstrap.c \
     transport/channel.c \
+    transport/intake.c \
     transport/log.c \
     transport/peer.c \
     transport/slots.c \
@@ -37,7 +40,9 @@ mca_osc_ext_la_SOURCES = \
     transport/shm/file.c \
     transport/shm/ring.c \
     transport/shm/segment.c \
+    transport/ucx/fabric.c \
     transport/ucx/memory.c \
+    transport/ucx/message.c \
     transport/ucx/worker.c \
     window/chunks.c \
     window/directory.c \
@@ -49,6 +54,8 @@ mca_osc_ext_la_SOURCES = \
     window/mirror.c \
     window/pool.c \
     window/regions.c \
+    window/registry.c \
+    window/rounds.c \
     window/rwlock.c \
     window/set.c \
     window/window.c \
@@ -60,12 +67,14 @@ mca_osc_ext_la_SOURCES = \
     origin/direct.c \
     origin/entry.c \
     origin/event.c \
+    origin/keys.c \
     origin/link.c \
     origin/lock.c \
     origin/op.c \
     origin/rdma.c \
     origin/request.c \
     origin/route.c \
+    origin/screen.c \
     origin/send.c \
     origin/stages.c \
     origin/work.c \
@@ -81,6 +90,7 @@ mca_osc_ext_la_SOURCES = \
     sync/notify.c \
     sync/pscw.c \
     sync/separate.c \
+    life/attach.c \
     life/change.c \
     life/create.c \
     life/free.c \

@@ -4,7 +4,19 @@
 
 #include "fixture.h"
 
-enum pvar { MESSAGES, FETCHES, OPS_LOAD_STORE, OPS_CMA, OPS_UCX_RMA, OPS_UCX_ATOMIC, OPS_MESSAGE, PVARS };
+enum pvar {
+    MESSAGES,
+    NETWORK_MESSAGES,
+    REGISTRATIONS,
+    BYTES_IN_PLACE,
+    FETCHES,
+    OPS_LOAD_STORE,
+    OPS_CMA,
+    OPS_UCX_RMA,
+    OPS_UCX_ATOMIC,
+    OPS_MESSAGE,
+    PVARS
+};
 
 static MPI_T_pvar_session pvar_session;
 static MPI_T_pvar_handle pvar_handle[PVARS];
@@ -12,8 +24,9 @@ static MPI_T_pvar_handle pvar_handle[PVARS];
 static inline void start_counting(int *argc, char ***argv)
 {
     static const char *const names[PVARS] = {
-        "osc_ext_messages",    "osc_ext_descriptor_fetches", "osc_ext_ops_load_store", "osc_ext_ops_cma",
-        "osc_ext_ops_ucx_rma", "osc_ext_ops_ucx_atomic",     "osc_ext_ops_message",
+        "osc_ext_messages",           "osc_ext_network_messages", "osc_ext_registrations", "osc_ext_bytes_in_place",
+        "osc_ext_descriptor_fetches", "osc_ext_ops_load_store",   "osc_ext_ops_cma",       "osc_ext_ops_ucx_rma",
+        "osc_ext_ops_ucx_atomic",     "osc_ext_ops_message",
     };
     int provided, index, count;
 
@@ -64,12 +77,17 @@ static inline long long fewest_messages_in(void (*step)(const struct window *), 
 
 #define CHECK_AT_MOST(got, limit) CHECK_EQ(got, (got) < (limit) ? (got) : (limit))
 
-static inline int finish_counting(void)
+static inline void stop_counting(void)
 {
     for (int i = 0; i < PVARS; i++)
         MPI_T_pvar_handle_free(pvar_session, &pvar_handle[i]);
     MPI_T_pvar_session_free(&pvar_session);
     MPI_T_finalize();
+}
+
+static inline int finish_counting(void)
+{
+    stop_counting();
     return finish();
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/private.h"
 
+#include "ompi/runtime/params.h"
+
 #include <pmix.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,17 +60,20 @@ static void all_came(pmix_status_t status, void *done)
     atomic_store((atomic_bool *)done, true);
 }
 
-void ext_run_end(int (*poll)(void))
+bool ext_run_end(bool together, int (*poll)(void))
 {
     enum { PAUSE_US = 100 };
     atomic_bool done = false;
 
     /* The state is that of MPI_Init and MPI_Finalize, which sessions leave alone. */
-    if (ompi_mpi_state != state_at_begin || PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, &done) != PMIX_SUCCESS)
-        return;
+    if (ompi_mpi_state != state_at_begin)
+        return !ompi_async_mpi_finalize;
+    if (!together || PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, &done) != PMIX_SUCCESS)
+        return false;
     while (!atomic_load(&done))
         if (!poll || !poll())
             usleep(PAUSE_US);
+    return true;
 }
 
 void ext_info_report(opal_info_t *info, const char *key, const char *text)

@@ -126,9 +126,9 @@ bool ext_fits_open_mpi(void);
 /* From 5.0 on, MPI runs from the first MPI_Init or MPI_Session_init until all that were begun have ended, and may then
  * start again. These two bracket such a run. */
 void ext_run_begin(void);
-/* MPI_Finalize has a barrier and MPI_Session_finalize has none, so this makes up for it: it calls `poll`, if given,
- * until all of the job's processes have come. */
-void ext_run_end(int (*poll)(void));
+/* MPI_Finalize has a barrier and MPI_Session_finalize has none. If all of the job's processes call this `together`, it
+ * makes up for that: it calls `poll`, if given, until they have come. Returns whether they are known to have. */
+bool ext_run_end(bool together, int (*poll)(void));
 
 /* PMIx keeps what earlier runs have published. Writes the name under which this run publishes `key` for its job. */
 void ext_run_key(const char *key, char *name, size_t size);

@@ -36,9 +36,11 @@ typedef struct {
         atomic_uint events;
         unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
-    char *loss;     /* base/report.c: the first loss of a peer, which is to end the job */
-    bool lacks_cma; /* transport/peer.c: CMA to or from this process is off or refused */
-    bool networked; /* transport/channel.c: other hosts may be waiting for us */
+    char *loss;         /* base/report.c: the first loss of a peer, which is to end the job */
+    bool lacks_cma;     /* transport/peer.c: CMA to or from this process is off or refused */
+    bool accelerated;   /* base/accelerator.c: a pointer may be a device's */
+    bool serves_device; /* life/: some window has had such memory */
+    bool networked;     /* transport/channel.c: other hosts may be waiting for us */
 
     struct ext_segment *segment;   /* transport/shm/segment.c: this process's own */
     struct ext_mappings *mappings; /* transport/shm/segment.c */
@@ -46,6 +48,7 @@ typedef struct {
     struct ext_peer *self;         /* transport/peer.c; NULL until the first window */
     struct ext_peers *peers;       /* transport/peer.c */
     struct ext_channels *channels; /* transport/channel.c */
+    struct ext_intake *intake;     /* transport/intake.c */
 
     struct ext_pool *pool;           /* window/pool.c */
     struct ext_heap *heap;           /* window/heap.c; NULL until the first MPI_Alloc_mem */

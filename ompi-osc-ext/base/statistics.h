@@ -18,8 +18,8 @@ typedef struct {
 } ext_path_count;
 
 typedef struct {
-    unsigned long long packets, descriptor_fetches, wait_ns;
-    unsigned long long windows;
+    unsigned long long packets, network_packets, descriptor_fetches, wait_ns;
+    unsigned long long windows, registrations, bytes_in_place;
 } ext_statistics;
 
 #endif

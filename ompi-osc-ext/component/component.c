@@ -1,6 +1,7 @@
 /* The component as Open MPI sees it: selection, start at the first window, and the end. */
 #include "component/component.h"
 
+#include "base/accelerator.h"
 #include "base/private.h"
 #include "base/report.h"
 #include "base/settings.h"
@@ -92,6 +93,7 @@ static int progress(void)
 int ext_start_for(ompi_communicator_t *comm, ext_family **family)
 {
     if (EXT_UNLIKELY(!ext.started)) {
+        ext_accelerator_start();
         ext_elements_start();
         ext_layouts_start();
         ext_families_start();
@@ -104,7 +106,7 @@ int ext_start_for(ompi_communicator_t *comm, ext_family **family)
         ext_peers_release_ended();
     /* Jobs can disagree about who shares their host, and then one side would wait for the other's UCX address. */
     const int error = ext_channels_start((*family)->spans_hosts || (*family)->spans_jobs || !ext_settings.shared_memory,
-                                         ext_dispatch);
+                                         (ext_recipient){ext_dispatch, ext_dispatch_place});
     if (EXT_UNLIKELY(!ext.started))
         opal_progress_register(progress);
     ext.started = true;
@@ -162,8 +164,8 @@ int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle)
 /* Open MPI has freed the windows that were left. */
 static int finalize_component(void)
 {
-    if (ext.named)
-        ext_run_end(ext.started ? progress : NULL);
+    const bool all_came = ext_run_end(ext.named, ext.started ? progress : NULL);
+
     ext_alloc_mem_stop();
     if (ext.started) {
         ext_helpers_stop();
@@ -171,7 +173,7 @@ static int finalize_component(void)
         ext_info_stop();
     }
     ext_reports_close();
-    ext_channels_disconnect();
+    ext_channels_disconnect(all_came);
     ext_dispatch_close();
     ext_origins_close();
     ext_windows_close();

@@ -62,7 +62,9 @@ static int flush_notify(ompi_win_t *handle, int rank, int counter)
 static int rebind(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
 {
     ext_enter();
-    return ext_return(ext_window_rebind(ext_window_of(handle), base, size, disp_unit));
+    const int error = ext_window_rebind(ext_window_of(handle), base, size, disp_unit);
+    ext_helpers_check();
+    return ext_return(error);
 }
 
 static int collect(int count, ompi_win_t *const handles[], ompi_group_t *group, ext_window ***members, int *found)

@@ -6,7 +6,6 @@
 #include "origin/entry.h"
 #include "origin/lock.h"
 #include "sync/epochs.h"
-#include "window/memory.h"
 
 static ompi_osc_base_module_t table;
 
@@ -159,22 +158,15 @@ static int query(ompi_win_t *handle, int rank, size_t *size, ext_unit *disp_unit
 
 static int attach(ompi_win_t *handle, void *base, size_t size)
 {
-    const ext_window *window = ext_window_of(handle);
-    const uint32_t only_rank = window->hints.of[EXT_HINT_ONLY_RANK];
-
-    if (!window->regions)
-        return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_attach: the window is not dynamic");
-    if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
-        return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: osc_ext_only_rank is %u, not this rank", only_rank);
-    return LOCALLY(ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size)));
+    ext_enter();
+    const int error = ext_window_attach(ext_window_of(handle), base, size);
+    ext_helpers_check();
+    return ext_leave_with(error);
 }
 
 static int detach(ompi_win_t *handle, const void *base)
 {
-    const ext_window *window = ext_window_of(handle);
-    if (!window->regions)
-        return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_detach: the window is not dynamic");
-    return LOCALLY(ext_regions_detach(window->regions, base));
+    return LOCALLY(ext_window_detach(ext_window_of(handle), base));
 }
 
 void ext_module_start(void)
@@ -198,7 +190,7 @@ void ext_module_start(void)
                                      .osc_flush_all = flush_all,
                                      .osc_flush_local = quick_flush_local,
                                      .osc_flush_local_all = flush_local_all};
-    ext_rma_fill_table(&table);
+    (ext.accelerated ? ext_rma_screen_table : ext_rma_fill_table)(&table);
 }
 
 void ext_module_install(ext_window *window)

@@ -71,10 +71,15 @@ static void add_counters(void)
     static const char *const paths[EXT_PATHS] = {"load_store", "cma", "ucx_rma", "ucx_atomic", "message"};
 
     add_counter("messages", "Packets and errand batches sent to other processes", read_messages, NULL);
+    add_counter("network_messages", "Packets sent to other hosts", NULL, &ext.statistics.network_packets);
     add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for", NULL,
                 &ext.statistics.descriptor_fetches);
     add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait", NULL,
                 &ext.statistics.wait_ns);
+    add_counter("registrations", "Times that memory of a window was registered with UCX for other ranks to reach", NULL,
+                &ext.statistics.registrations);
+    add_counter("bytes_in_place", "Bytes of messages that were received straight into a window or a result buffer",
+                NULL, &ext.statistics.bytes_in_place);
     for (uintptr_t path = 0; path < EXT_PATHS; path++) {
         char name[32], help[80];
         (void)snprintf(name, sizeof name, "ops_%s", paths[path]);

@@ -223,7 +223,7 @@ static void start(enum source source)
 
 void ext_helpers_check(void)
 {
-    if (EXT_UNLIKELY(ext.lacks_cma) && ext.helpers && ext.helpers->unmappable)
+    if (EXT_UNLIKELY(ext.lacks_cma || ext.serves_device) && ext.helpers && ext.helpers->unmappable)
         start(FROM_RING);
 }
 

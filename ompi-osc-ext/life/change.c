@@ -2,6 +2,7 @@
  * the descriptor of its own version, and a target parks messages of a version that it has not reached. */
 #include "life/life.h"
 
+#include "base/accelerator.h"
 #include "base/private.h"
 #include "origin/route.h"
 #include "origin/stages.h"
@@ -9,6 +10,7 @@
 #include "target/barrier.h"
 #include "target/dispatch.h"
 #include "window/memory.h"
+#include "window/registry.h"
 
 void ext_window_republish(ext_window *window)
 {
@@ -33,6 +35,8 @@ static int check_rebind(ext_window *window, const void *base, MPI_Aint size, int
         return EXT_ERROR(MPI_ERR_ARG, "%s: the base is NULL, and the size is not 0", call);
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_SIZE, "%s: this rank gives memory, though osc_ext_only_rank is %u", call, only_rank);
+    if (size && ext_on_device(base) && ext_check_device(MPI_ERR_BUFFER, call))
+        return MPI_ERR_BUFFER;
     if (ext_window_has_queue(window))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: this rank has operations that are not complete", call);
     const int error = ext_window_passive(window) ? MPI_SUCCESS : ext_check_no_access(window, call);
@@ -55,8 +59,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     if (window->loads_others)
         ext_links_visit(window, forget_query, NULL);
     window->loads_others = false;
-    ext_ucx_deregister(window->registration);
-    window->registration = NULL;
+    ext_deregister_part(window);
     window->own.address = (uintptr_t)base;
     window->own.size = (uint64_t)size;
     window->own.disp_unit = (uint32_t)disp_unit;

@@ -1,6 +1,7 @@
 /* Creating windows. */
 #include "life/life.h"
 
+#include "base/accelerator.h"
 #include "origin/stages.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
@@ -39,6 +40,8 @@ static int check_creation(const ext_window *window, const ext_creation *creation
                          only_rank);
     if (window->flavor == MPI_WIN_FLAVOR_SHARED && window->family->spans_hosts)
         return EXT_ERROR(MPI_ERR_RMA_SHARED, "MPI_Win_allocate_shared: the ranks are on more than one host");
+    if (window->flavor == MPI_WIN_FLAVOR_CREATE && creation->size && ext_on_device(creation->base))
+        return ext_check_device(MPI_ERR_WIN, "MPI_Win_create");
     return MPI_SUCCESS;
 }
 

@@ -42,6 +42,11 @@ int ext_set_counter_count(ext_window *window, int count);
 /* For MPI_Win_set_info, and so collective. False if it has broken the window, since the others never came. */
 bool ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t value);
 
+/* ---- attach.c ---- */
+
+int ext_window_attach(ext_window *window, void *base, size_t size);
+int ext_window_detach(ext_window *window, const void *base);
+
 /* ---- query.c ---- */
 
 int ext_window_query(ext_window *window, int rank, size_t *size, ext_unit *disp_unit, void **base);

@@ -1,12 +1,14 @@
 /* The general way from a call's arguments to an operation. */
 #include "origin/call.h"
 
+#include "base/accelerator.h"
 #include "base/system.h"
 #include "base/wait.h"
 #include "data/datatype.h"
 #include "origin/check.h"
 #include "origin/completion.h"
 #include "origin/debt.h"
+#include "origin/keys.h"
 #include "origin/paths.h"
 #include "origin/route.h"
 
@@ -16,6 +18,24 @@ enum {
     FEW_OPS = 16, /* unless its own target has only these: another thread's backlog is not its business */
     FIRST_CONTACT_US = EXT_FIRST_CONTACT_NS / 1000
 };
+
+/* A datatype of absolute addresses may have its blocks anywhere. */
+static bool is_on_device(const ext_buffer *buffer)
+{
+    if (!buffer->count || !buffer->type || !buffer->type->super.size)
+        return false;
+    const uintptr_t address = (uintptr_t)buffer->address;
+    const ptrdiff_t low = buffer->type->super.true_lb, high = buffer->type->super.true_ub;
+    return ext_accelerator_owns((const void *)(address + (uintptr_t)low)) ||
+           (!ext_is_basic(buffer->type) && ext_accelerator_owns((const void *)(address + (uintptr_t)high - 1))) ||
+           (!address && EXT_SERVES_DEVICES);
+}
+
+bool ext_call_on_device(const ext_call *call)
+{
+    return (call->op != MPI_NO_OP && is_on_device(&call->operand)) || is_on_device(&call->result) ||
+           (call->expected && ext_accelerator_owns(call->expected));
+}
 
 static int check_epoch(const ext_window *window, const ext_call *call, const ext_link *link)
 {
@@ -72,8 +92,8 @@ static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
     op->action = intent->action;
     op->bytes = intent->bytes;
     if (op->action.op == EXT_CSWAP) {
-        memcpy(op->small, call->operand.address, op->bytes);
-        memcpy(op->small + op->bytes, call->expected, op->bytes);
+        ext_op_read(op, (ext_span){(uintptr_t)call->operand.address, NULL}, 0, op->small, op->bytes);
+        ext_op_read(op, (ext_span){(uintptr_t)call->expected, NULL}, 0, op->small + op->bytes, op->bytes);
         op->operand.address = (uintptr_t)op->small;
     } else if (ext_operand_size(op->action, 1)) {
         op->operand = span_of(&call->operand);
@@ -87,6 +107,7 @@ static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
 static int submit(ext_window *window, int rank, ext_op *op)
 {
     op->link = ext_link_to(window, rank);
+    op->looks = ext_keys_looks(op->link);
     ext_lock_join_all(op->link);
     return ext_op_submit(op);
 }
@@ -177,10 +198,11 @@ static void bound_backlog(ext_link *link, bool with_layouts)
 
 /* ---- The calls ---- */
 
-static int start_operation(ext_window *window, const ext_call *call, const ext_intent *intent)
+static int start_operation(ext_window *window, const ext_call *call, const ext_intent *intent, bool on_device)
 {
     ext_op *op = ext_op_new();
 
+    op->on_device = on_device;
     fill_in(op, call, intent);
     const int error = submit(window, call->rank, op);
     ext_link *link = op->link;
@@ -208,15 +230,18 @@ int ext_call_start(ext_window *window, const ext_call *call)
     int error = check_epoch(window, call, link);
 
     error = error ? error : check_arguments(window, call, &intent);
+    const bool on_device = !error && EXT_UNLIKELY(ext.accelerated) && intent.bytes && ext_call_on_device(call);
+    if (on_device)
+        error = ext_check_device(MPI_ERR_BUFFER, ext_call_text(call->name));
     if (error)
         return error;
     const bool opens_epoch = window->access == EXT_AFTER_FENCE;
     if (opens_epoch)
         ext_window_set_access(window, EXT_IN_FENCE);
-    const bool done = intent.bytes && link && ext_link_is_open(link, window, EXT_FAST_MAPPED) &&
+    const bool done = intent.bytes && link && !on_device && ext_link_is_open(link, window, EXT_FAST_MAPPED) &&
                       ext_perform_derived(link, call, intent.action, intent.bytes);
     if (!done && (intent.bytes || call->counter != EXT_NO_COUNTER))
-        error = start_operation(window, call, &intent);
+        error = start_operation(window, call, &intent, on_device);
     else if (call->request)
         *call->request = &ompi_request_empty;
     if (error && opens_epoch)

@@ -24,6 +24,9 @@ typedef struct ext_call {
 /* As osc_ext_ops spells it. */
 const char *ext_call_text(enum ext_call_name name);
 
+/* Whether any of its buffers may be on a device, where an accelerator is in use. */
+bool ext_call_on_device(const ext_call *call);
+
 /* Checks and starts a call, with the guard held. Returns an MPI error class. */
 int ext_call_start(ext_window *window, const ext_call *call);
 

@@ -4,10 +4,13 @@
 #include "base/guard.h"
 #include "transport/shm/cma.h"
 
+#include <stdlib.h>
+
 enum {
     BOUNCE = 1024,       /* scattered data passes through the stack */
     LOCKED = 128 * 1024, /* the most that is accumulated in one hold of the lock */
-    BULK_BLOCK = 8 * 1024
+    BULK_BLOCK = 8 * 1024,
+    STAGED = 256 * 1024 /* of a device's buffer at a time */
 };
 
 EXT_OUT_OF_LINE static void accumulate_in_portions(const ext_link *link, ext_action action, char *target,
@@ -36,6 +39,33 @@ void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target
     ext_admit(claim);
 }
 
+/* For buffers on a device. The target is mapped, unless it has an `owner`. */
+static void stage(const ext_op *op, ext_span target, ext_segment *owner, ext_exclusion exclusion)
+{
+    const ext_action action = op->action;
+    const size_t most = ext_portion(action, op->bytes, STAGED);
+    char *result = ext_alloc(most + ext_operand_size(action, most)), *operand = result + most;
+    ext_errands errands = {0};
+    ext_cursor cursor;
+
+    ext_cursor_seek(&cursor, target, 0);
+    for (uint64_t done = 0, bytes; done < op->bytes; done += bytes) {
+        bytes = ext_min(op->bytes - done, most);
+        ext_op_read(op, op->operand, done, operand, ext_operand_size(action, bytes));
+        if (owner) {
+            ext_errands_add(&errands, owner, action, target, (ext_span){(uintptr_t)operand - done, NULL},
+                            (ext_span){(uintptr_t)result - done, NULL}, done, done + bytes);
+            ext_errands_run(&errands, owner);
+        } else {
+            ext_apply(action, &cursor, operand, result, bytes, exclusion);
+        }
+        if (ext_has_result(action))
+            ext_op_write(op, done, result, bytes);
+    }
+    ext_errands_destroy(&errands);
+    free(result);
+}
+
 static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclusion)
 {
     const ext_action action = op->action;
@@ -44,6 +74,10 @@ static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclus
     ext_cursor target, operand, result;
 
     ext_count_op(EXT_LOAD_STORE, op->bytes);
+    if (EXT_UNLIKELY(op->on_device)) {
+        stage(op, (ext_span){address, op->layout}, NULL, exclusion);
+        return;
+    }
     if (bounces && !op->layout && !ext_is_atomic(action)) {
         if (action.kind == EXT_PUT)
             ext_pack(op->operand, 0, (void *)address, op->bytes);
@@ -152,7 +186,11 @@ static void run_by_itself(const ext_op *op, ext_segment *owner, uintptr_t addres
 {
     ext_errands own = {0};
 
-    ext_errands_add(&own, owner, op->action, (ext_span){address, op->layout}, op->operand, op->result, op->bytes);
+    if (op->on_device) {
+        stage(op, (ext_span){address, op->layout}, owner, (ext_exclusion){0});
+        return;
+    }
+    ext_errands_add(&own, owner, op->action, (ext_span){address, op->layout}, op->operand, op->result, 0, op->bytes);
     ext_errands_run(&own, owner);
     ext_errands_destroy(&own);
 }
@@ -161,10 +199,10 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
 {
     ext_link *link = op->link;
     ext_peer *peer = link->peer;
-    const bool bulk = ext_op_is_bulk(op);
+    const bool bulk = ext_op_is_bulk(op) && !op->on_device;
 
     ext_count_op(EXT_CMA, op->bytes);
-    if (bulk || (op->bytes >= EXT_BULK && opal_using_threads())) {
+    if (bulk || op->on_device || (op->bytes >= EXT_BULK && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);
         const bool has_left = begin_copy(op);
@@ -173,7 +211,7 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
         return;
     }
     ext_errands_add(&peer->errands, peer->segment, op->action, (ext_span){address, op->layout}, op->operand, op->result,
-                    op->bytes);
+                    0, op->bytes);
     note_errands(link);
     if (op->has_request && ext_has_result(op->action))
         ext_link_run_errands(link);

@@ -5,6 +5,7 @@
 #include "origin/entry.h"
 
 #include "base/wait.h"
+#include "origin/arguments.h"
 #include "origin/check.h"
 #include "origin/debt.h"
 #include "origin/paths.h"
@@ -145,9 +146,20 @@ EXT_OUT_OF_LINE static int notified_call(ompi_win_t *handle, const ext_call *cal
     return perform(handle, *call);
 }
 
+EXT_OUT_OF_LINE static int perform_staged(ompi_win_t *handle, const ext_call *call)
+{
+    ext_enter();
+    const int error = ext_call_start(ext_window_of(handle), call);
+    ext_tick();
+    ext_before_return();
+    return ext_leave_with(error);
+}
+
 /* A put has a copy of its own, for the latency of handing over a word. */
 int ext_notified_call(ompi_win_t *handle, const ext_call *call)
 {
+    if (EXT_UNLIKELY(ext.accelerated) && ext_call_on_device(call))
+        return perform_staged(handle, call);
     if (call->name != EXT_CALL_PUT || call->request)
         return notified_call(handle, call);
     return perform(handle, (ext_call){.name = EXT_CALL_PUT,
@@ -157,20 +169,6 @@ int ext_notified_call(ompi_win_t *handle, const ext_call *call)
                                       .operand = call->operand,
                                       .target = call->target});
 }
-
-/* The parameters that most calls share, and what becomes of them. */
-#define TARGET_PARAMETERS int rank, ptrdiff_t displacement, ext_count target_count, ompi_datatype_t *target_type
-#define BUFFER(address, count, type)                                                                                   \
-    {                                                                                                                  \
-        (address), (size_t)(count), (type)                                                                             \
-    }
-#define CALL(call_name, ...)                                                                                           \
-    ((ext_call){.name = (call_name),                                                                                   \
-                .rank = rank,                                                                                          \
-                .counter = EXT_NO_COUNTER,                                                                             \
-                .displacement = displacement,                                                                          \
-                .target = BUFFER(NULL, target_count, target_type),                                                     \
-                __VA_ARGS__})
 
 EXT_OUT_OF_LINE static int put(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,
                                ompi_win_t *handle)

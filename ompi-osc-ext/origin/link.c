@@ -1,10 +1,9 @@
 /* The table of a window's links, and how an origin gets to know a target. */
 #include "origin/link.h"
 
-#include "base/settings.h"
 #include "origin/debt.h"
 #include "origin/event.h"
-#include "origin/op.h"
+#include "origin/keys.h"
 #include "window/memory.h"
 
 #include <stdlib.h>
@@ -100,7 +99,7 @@ static void destroy_link(ext_link *link, void *argument)
         ext_window_return(link->base, link->descriptor.size);
     ext_view_release(&link->memory_view);
     ext_view_release(&link->counters_view);
-    ext_ucx_forget(link->key);
+    ext_keys_destroy(link);
     if ((uintptr_t)link - (uintptr_t)origin->rooms >= sizeof origin->rooms)
         free(link);
 }
@@ -157,24 +156,12 @@ bool ext_link_gone(const ext_link *link)
     return link->control == &vanished;
 }
 
-static void drop_key(ext_link *link)
-{
-    ext_ucx_forget(link->key);
-    link->key = NULL;
-    link->key_known = false;
-}
-
 static void map_own_part(ext_link *link)
 {
     ext_window *window = link->window;
-    link->base = window->flavor == MPI_WIN_FLAVOR_DYNAMIC ? NULL : (char *)window->own.address;
+    link->base = window->regions || window->own.domain == EXT_DOMAIN_DEVICE ? NULL : (char *)window->own.address;
     link->counters = window->counters.address;
-    drop_key(link);
-    if (window->own.domain == EXT_DOMAIN_NIC) {
-        ext_peer_connect_self();
-        link->key = ext_ucx_unpack(ext.self->endpoint, ext_window_registration(window, ext.self)->key);
-        link->key_known = true;
-    }
+    ext_keys_expire(link);
 }
 
 static void map_part(ext_link *link)
@@ -253,35 +240,35 @@ void ext_link_learn(ext_link *link, const void *descriptor)
 {
     ext_descriptor learnt;
     memcpy(&learnt, descriptor, sizeof learnt);
-    /* While UCX still uses the old key, the descriptor is left to be asked for again. */
-    if (link->control || learnt.version <= link->descriptor.version || (link->key && link->work->transfers))
+    if (link->control || learnt.version <= link->descriptor.version)
         return;
-    drop_key(link);
+    ext_keys_expire(link);
     link->descriptor = learnt;
-}
-
-bool ext_link_wants_key(const ext_link *link)
-{
-    const int flavor = link->window->flavor;
-    if (link->control || flavor == MPI_WIN_FLAVOR_DYNAMIC || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER ||
-        (link->key_known && ext_link_described(link)))
-        return false;
-    return ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext.ucx->has_rdma ||
-           (link->peer->same_host && flavor == MPI_WIN_FLAVOR_ALLOCATE) || link->descriptor.domain == EXT_DOMAIN_NIC;
 }
 
 /* ---- Asking ---- */
 
-void ext_link_ask(ext_link *link, unsigned flags)
+static void *append_ask(ext_link *link, unsigned flags, uint32_t data_size)
 {
     ext_work *work = ext_link_work(link);
     ext_record head = ext_link_record(link, EXT_ASK);
     const ext_gate gate = ext_window_gate(link->window);
 
     head.flags = (uint8_t)flags;
-    ext_channel_append(link->peer, &head, &gate);
+    head.data_size = data_size;
     work->sent.asks.begun++;
     work->sent.unconfirmed = work->sent.unverified = link->unlock_sent = false;
+    return ext_channel_append(link->peer, &head, &gate);
+}
+
+void ext_link_ask(ext_link *link, unsigned flags)
+{
+    append_ask(link, flags, 0);
+}
+
+void ext_link_ask_about(ext_link *link, unsigned flags, uint64_t address)
+{
+    memcpy(append_ask(link, flags, sizeof address), &address, sizeof address);
 }
 
 bool ext_link_confirmed(ext_link *link)
@@ -294,7 +281,7 @@ void ext_link_seek_confirmation(ext_link *link)
     if (ext_link_has(link, EXT_OUT_ANSWERS))
         return;
     ext.statistics.descriptor_fetches += !ext_link_described(link);
-    ext_link_ask(link, EXT_GATED | (ext_link_wants_key(link) ? EXT_WANT_KEY : 0));
+    ext_link_ask(link, EXT_GATED);
     ext_channel_send(link->peer);
 }
 
@@ -309,8 +296,6 @@ void ext_link_answered(ext_link *link, const ext_message *answer)
     if (body->fences > link->fences)
         link->fences = body->fences;
     ext_link_learn(link, &body->descriptor);
-    if (answer->head.flags & EXT_WANT_KEY && !link->key_known && link->descriptor.version == body->descriptor.version) {
-        link->key = answer->head.data_size ? ext_ucx_unpack(link->peer->endpoint, answer->data) : NULL;
-        link->key_known = true;
-    }
+    if (answer->head.flags & (EXT_WANT_KEY | EXT_WANT_AREA))
+        ext_keys_learn(link, answer);
 }

@@ -32,13 +32,14 @@ typedef struct ext_link {
     ext_peer *peer;
     ext_control *control; /* NULL for a target that only messages reach */
     ext_view *memory_view, *counters_view;
-    ext_key *key;
-    uint64_t fences;   /* that the target is known to have finished */
-    uint64_t detaches; /* of the region tree, when the region was found */
+    struct ext_keys *keys; /* origin/keys.c, as are `uses` and `version_used` */
+    uint64_t fences;       /* that the target is known to have finished */
+    uint64_t detaches;     /* of the region tree, when the region was found */
     ext_list in_epoch;
+    uint16_t uses;
+    uint8_t version_used;
     bool placed;      /* `control` is settled */
     bool loaded;      /* MPI_Win_shared_query has given out its memory, which is another rank's */
-    bool key_known;   /* `key` is what the target has for this version, even if NULL */
     bool unlock_sent; /* an UNLOCK has gone out, and no ASK after it */
 } ext_link;
 
@@ -187,13 +188,11 @@ static inline bool ext_link_loadable(const ext_link *link)
     return link->peer == ext.self || link->loaded || link->window->common;
 }
 
-/* Whether UCX's put and get may come to reach the target. */
-bool ext_link_wants_key(const ext_link *link);
-
 /* ---- Asking a target that only messages reach ---- */
 
-/* Appends an ASK. */
+/* Appends an ASK; with the second, one about the area at an address. */
 void ext_link_ask(ext_link *link, unsigned flags);
+void ext_link_ask_about(ext_link *link, unsigned flags, uint64_t address);
 
 /* Whether what is sent now would take effect on arrival. */
 bool ext_link_confirmed(ext_link *link);

@@ -40,7 +40,8 @@ ext_op *ext_op_new(void)
     op->displacement = 0;
     op->bytes = op->started = op->received = 0;
     op->operand = op->result = (ext_span){0};
-    op->checked = op->has_request = op->on_nic = op->in_call = false;
+    op->checked = op->has_request = op->in_call = op->counted = op->has_asked = op->on_device = false;
+    op->key = NULL;
     op->fault = EXT_NO_FAULT;
     op->request = NULL;
     ext.ops->alive++;

@@ -2,6 +2,7 @@
 #ifndef EXT_ORIGIN_OP_H
 #define EXT_ORIGIN_OP_H
 
+#include "data/device.h"
 #include "origin/request.h"
 #include "origin/work.h"
 #include "window/range.h"
@@ -21,9 +22,12 @@ typedef struct ext_op {
     int64_t displacement;
     ext_layout *layout;                /* at the target; NULL: contiguous from the displacement on */
     uint64_t bytes, started, received; /* in all; handed to a path that takes them in parts; of the result */
-    uint64_t nic_address;              /* of the displacement, if that path is UCX's atomics */
-    bool on_nic;
-    bool in_call; /* it is being started by its own call, and not from the queue */
+    uint64_t address;                  /* of the displacement at the target, for UCX's one-sided calls; with */
+    ext_key *key;                      /* this, once they have taken it */
+    uint32_t looks;                    /* these three are for origin/keys.c */
+    bool counted, has_asked;
+    bool on_device; /* operand or result may be, so only the two functions below touch them */
+    bool in_call;   /* it is being started by its own call, and not from the queue */
     ext_span operand, result;
     bool checked;     /* against the target's descriptor, here */
     uint8_t fault;    /* enum ext_fault: why that check refused it */
@@ -43,6 +47,22 @@ void ext_op_drop(ext_op *op);
 
 /* Starts a transfer that uses the operation's buffers: the link counts it until it is done. */
 ext_callback *ext_op_begin_transfer(ext_op *op);
+
+static inline void ext_op_read(const ext_op *op, ext_span operand, uint64_t position, void *packed, size_t bytes)
+{
+    if (EXT_UNLIKELY(op->on_device))
+        ext_device_pack(operand, position, packed, bytes);
+    else
+        ext_pack(operand, position, packed, bytes);
+}
+
+static inline void ext_op_write(const ext_op *op, uint64_t position, const void *packed, size_t bytes)
+{
+    if (EXT_UNLIKELY(op->on_device))
+        ext_device_unpack(op->result, position, packed, bytes);
+    else
+        ext_unpack(op->result, position, packed, bytes);
+}
 
 static inline ext_op *ext_ops_first(const ext_op_list *list, enum ext_op_place place)
 {

@@ -29,13 +29,17 @@ void ext_link_run_errands(ext_link *link);
 /* The same for those so far, and without the guard meanwhile if there are other threads. */
 void ext_link_run_errands_aside(ext_link *link);
 
-/* ---- UCX's one-sided operations (rdma.c), on a confirmed link with a key ---- */
+/* ---- UCX's one-sided operations (rdma.c), for an operation that has its address and key ---- */
 
-void ext_op_rdma(ext_op *op, uint64_t address);
+/* Whether it is a put or get in blocks that are few, or so large that a transfer for each beats packing them. */
+bool ext_op_suits_rdma(const ext_op *op);
+/* Starts as many of its blocks as may be under way at once. True once all are started, or if it has turned out that
+ * UCX can't use the origin's buffer: then `key` is NULL, and the operation must start again another way. */
+bool ext_op_rdma(ext_op *op);
 void ext_link_flush_rdma(ext_link *link);
 
 /* Whether its elements are those that the NIC domain covers. */
-bool ext_op_suits_nic(const ext_op *op, uint64_t address);
+bool ext_op_suits_nic(const ext_op *op);
 /* Starts as many of its elements as may be under way at once. True once all are started. */
 bool ext_op_nic_atomics(ext_op *op);
 

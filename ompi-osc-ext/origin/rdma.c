@@ -5,19 +5,54 @@
 
 #include <stdlib.h>
 
-void ext_op_rdma(ext_op *op, uint64_t address)
+enum { MOST_OVERLAPPED = 256, LEAST_BLOCK = 1024, FEW_BLOCKS = 4 };
+
+static bool has_large_blocks(const ext_layout *layout, uint64_t bytes)
+{
+    return ext_layout_coarse(layout, LEAST_BLOCK) || (layout->blocks == 1 && layout->extent == (int64_t)layout->size) ||
+           (bytes <= layout->size && layout->blocks <= FEW_BLOCKS);
+}
+
+bool ext_op_suits_rdma(const ext_op *op)
+{
+    return op->bytes && !ext_is_atomic(op->action) && op->counter == EXT_NO_COUNTER && !op->on_device &&
+           has_large_blocks(op->layout, op->bytes) && has_large_blocks(op->operand.layout, op->bytes) &&
+           has_large_blocks(op->result.layout, op->bytes);
+}
+
+static size_t next_length(ext_cursor cursor, size_t limit)
+{
+    return ext_cursor_take(&cursor, limit).length;
+}
+
+/* A put or get that starts again moves the same bytes again, which does no harm. */
+bool ext_op_rdma(ext_op *op)
 {
     ext_link *link = op->link;
+    const bool put = op->action.kind == EXT_PUT;
+    ext_cursor here, there;
 
-    ext_count_op(EXT_UCX_RMA, op->bytes);
-    if (op->action.kind == EXT_GET) {
-        ext_ucx_get(link->peer->endpoint, link->key, address, (void *)op->result.address, op->bytes,
-                    ext_op_begin_transfer(op));
-        return;
+    ext_cursor_seek(&here, put ? op->operand : op->result, op->started);
+    ext_cursor_seek(&there, (ext_span){op->address, op->layout}, op->started);
+    for (size_t size; op->started < op->bytes; op->started += size) {
+        if (op->holds > MOST_OVERLAPPED)
+            return false;
+        size = next_length(there, next_length(here, op->bytes - op->started));
+        void *buffer = (void *)ext_cursor_take(&here, size).offset;
+        const uint64_t address = (uint64_t)ext_cursor_take(&there, size).offset;
+        if (!ext_ucx_can_use(buffer, size)) {
+            op->key = NULL;
+            op->started = 0;
+            return true;
+        }
+        ext_link_work(link)->unflushed |= put;
+        if (put)
+            ext_ucx_put(link->peer->endpoint, op->key, address, buffer, size, ext_op_begin_transfer(op));
+        else
+            ext_ucx_get(link->peer->endpoint, op->key, address, buffer, size, ext_op_begin_transfer(op));
     }
-    ext_link_work(link)->unflushed = true;
-    ext_ucx_put(link->peer->endpoint, link->key, address, (const void *)op->operand.address, op->bytes,
-                ext_op_begin_transfer(op));
+    ext_count_op(EXT_UCX_RMA, op->bytes);
+    return true;
 }
 
 void ext_link_flush_rdma(ext_link *link)
@@ -47,13 +82,13 @@ typedef struct {
     bool starting, answered;
 } atomic_call;
 
-bool ext_op_suits_nic(const ext_op *op, uint64_t address)
+bool ext_op_suits_nic(const ext_op *op)
 {
     const ext_element *element = &ext_elements[op->action.element];
 
     /* Only where the elements lie may count: other operations name the same ones by other displacements and types. */
     return (element->size == 4 || element->size == 8) && element->size == element->extent &&
-           ext_layout_aligned(op->layout, address, op->bytes, element->size);
+           ext_layout_aligned(op->layout, op->address, op->bytes, element->size);
 }
 
 /* The device's operation for an op, or -1. A read is the addition of 0. UCX's fetching and, or and xor are left alone:
@@ -86,7 +121,7 @@ static void send_call(atomic_call *call)
     }
     call->answered = false;
     call->starting = true;
-    ext_ucx_atomic(op->link->peer->endpoint, op->link->key, call->address, code < 0 ? EXT_ATOMIC_CSWAP : code,
+    ext_ucx_atomic(op->link->peer->endpoint, op->key, call->address, code < 0 ? EXT_ATOMIC_CSWAP : code,
                    code < 0 ? &call->expected : &call->operand, &call->result, element->size, &call->callback);
     call->starting = false;
 }
@@ -101,7 +136,7 @@ static void take_answer(atomic_call *call)
     if (!call->answered)
         return;
     if (op->action.kind == EXT_FETCH)
-        ext_unpack(op->result, call->position, &call->result, size);
+        ext_op_write(op, call->position, &call->result, size);
     free(call);
     ext_link_work(op->link)->atomics--;
     op->transfer.done(&op->transfer);
@@ -125,7 +160,7 @@ static void start_element(ext_op *op, uint64_t address, uint64_t position)
         memcpy(&call->result, op->small, size);
         memcpy(&call->operand, op->small + size, size);
     } else if (op->action.op != EXT_NO_OP) {
-        ext_pack(op->operand, position, &call->operand, size);
+        ext_op_read(op, op->operand, position, &call->operand, size);
     }
     ext_link_work(op->link)->atomics++;
     ext_op_begin_transfer(op);
@@ -136,12 +171,11 @@ static void start_element(ext_op *op, uint64_t address, uint64_t position)
 /* An operation's own elements are distinct, and so need no order among them. */
 bool ext_op_nic_atomics(ext_op *op)
 {
-    enum { MOST_OVERLAPPED = 256 };
     const size_t size = ext_elements[op->action.element].size;
     ext_cursor target;
 
     if (op->started < op->bytes)
-        ext_cursor_seek(&target, (ext_span){op->nic_address, op->layout}, op->started);
+        ext_cursor_seek(&target, (ext_span){op->address, op->layout}, op->started);
     for (; op->started < op->bytes; op->started += size) {
         if (op->link->work->atomics >= MOST_OVERLAPPED)
             return false;

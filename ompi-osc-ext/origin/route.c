@@ -2,12 +2,12 @@
 #include "origin/route.h"
 
 #include "base/thread.h"
+#include "origin/keys.h"
 #include "origin/paths.h"
 
 #include <inttypes.h>
 
-enum { WORTH_A_KEY = 64 * 1024 }; /* a transfer from this size on waits a round trip to go by UCX's put or get */
-enum { TURNS_PER_CHECK = 1024 };  /* a look in a target's directory takes a lock that the target needs */
+enum { TURNS_PER_CHECK = 1024 }; /* a look in a target's directory takes a lock that the target needs */
 
 static bool start(ext_op *op);
 
@@ -17,13 +17,13 @@ static bool refuse(ext_op *op, enum ext_fault fault)
     return true;
 }
 
-/* Sets `*address` to that of the displacement at the target. Dynamic windows have their own range check. */
-static enum ext_fault check_described(ext_op *op, uint64_t *address)
+/* Sets the operation's address. Dynamic windows have their own range check. */
+static enum ext_fault check_described(ext_op *op)
 {
     const ext_link *link = op->link;
     const ext_descriptor *part = &link->descriptor;
 
-    *address = (uint64_t)op->displacement;
+    op->address = (uint64_t)op->displacement;
     /* A bare notification touches no memory, so it may cross the target's rebind. */
     if (part->version != link->window->own.version && (op->bytes || part->version == EXT_GONE_DESCRIPTOR.version))
         return EXT_FAULT_STALE;
@@ -35,8 +35,8 @@ static enum ext_fault check_described(ext_op *op, uint64_t *address)
         return EXT_FAULT_SIZE;
     if (op->bytes && link->window->hints.of[EXT_HINT_SAME_UNIT] && part->disp_unit != link->window->own.disp_unit)
         return EXT_FAULT_UNIT;
-    const enum ext_fault fault = ext_check_range(part, op->displacement, op->layout, op->bytes, address);
-    *address += part->address;
+    const enum ext_fault fault = ext_check_range(part, op->displacement, op->layout, op->bytes, &op->address);
+    op->address += part->address;
     op->checked = true;
     return fault;
 }
@@ -52,8 +52,9 @@ static bool in_found_region(const ext_op *op)
            last <= region->address + region->size;
 }
 
-/* Looks an access up in the region tree of a target on this host, and remembers the region. */
-static enum ext_fault check_attached(ext_op *op)
+/* Looks an access up in the region tree of a target on this host, and remembers the region, unless the access may touch
+ * a device. */
+static enum ext_fault check_attached(ext_op *op, bool *on_device)
 {
     ext_link *link = op->link;
     ext_segment *segment = link->peer->segment;
@@ -75,9 +76,12 @@ static enum ext_fault check_attached(ext_op *op)
     const bool held = ext_regions_hold(tree, nodes, (ext_span){(uintptr_t)op->displacement, op->layout}, op->bytes, 0,
                                        op->bytes, &holder);
     link->detaches = atomic_load_explicit(&tree->detaches, memory_order_relaxed);
+    *on_device = ext_regions_on_device(tree, &holder);
     ext_spin_unlock(&tree->lock);
     ext_view_release(&view);
 
+    if (*on_device)
+        holder = (ext_region){0};
     link->descriptor.address = holder.start;
     link->descriptor.size = holder.end - holder.start;
     link->base = !own && holder.reference
@@ -86,9 +90,9 @@ static enum ext_fault check_attached(ext_op *op)
     return held ? EXT_NO_FAULT : EXT_FAULT_RANGE;
 }
 
-static bool needs_nic(const ext_op *op, uint64_t address)
+static bool needs_nic(const ext_op *op)
 {
-    return op->link->descriptor.domain == EXT_DOMAIN_NIC && ext_is_atomic(op->action) && ext_op_suits_nic(op, address);
+    return op->link->descriptor.domain == EXT_DOMAIN_NIC && ext_is_atomic(op->action) && ext_op_suits_nic(op);
 }
 
 /* What is left of the operation afterwards is its notification, which follows once the atomics are answered. */
@@ -102,17 +106,15 @@ static bool continue_on_nic(ext_op *op)
         return false;
     op->action = (ext_action){.kind = EXT_PUT};
     op->bytes = op->started = 0;
-    op->on_nic = false;
+    op->key = NULL;
     return start(op);
 }
 
-static bool start_on_nic(ext_op *op, uint64_t address)
+static bool start_on_nic(ext_op *op)
 {
-    if (!op->link->key)
+    if (!op->key)
         ext_fatal("UCX cannot use the key of rank %u for atomics", ext_peer_rank(op->link->peer));
     ext_count_op(EXT_UCX_ATOMIC, op->bytes);
-    op->on_nic = true;
-    op->nic_address = address;
     return continue_on_nic(op);
 }
 
@@ -162,26 +164,29 @@ static bool start_on_host(ext_op *op)
 {
     ext_link *link = op->link;
     const bool dynamic = link->window->flavor == MPI_WIN_FLAVOR_DYNAMIC;
-    uint64_t address;
 
     if (!ext_link_describe(link) || (dynamic && !ext_link_past_fence(link)))
         return false;
-    enum ext_fault fault = check_described(op, &address);
+    enum ext_fault fault = check_described(op);
+    bool on_device = op->bytes && link->descriptor.domain == EXT_DOMAIN_DEVICE;
     if (!fault && dynamic && op->bytes)
-        fault = check_attached(op);
+        fault = check_attached(op, &on_device);
     if (fault)
         return refuse(op, fault);
 
     const bool mapped = link->base || link->peer == ext.self || !op->bytes;
     const bool keeps_order = ext_is_atomic(op->action) || op->counter != EXT_NO_COUNTER;
-    if ((!mapped && (!link->peer->cma || travels_with_epoch(op))) ||
+    if (on_device || (!mapped && (!link->peer->cma || travels_with_epoch(op))) ||
         (keeps_order && ext_link_has(link, EXT_OUT_RECORDS)))
         return ext_op_send(op);
     if (!ext_link_past_fence(link))
         return false;
 
-    if (needs_nic(op, address))
-        return start_on_nic(op, address);
+    const uint64_t address = op->address;
+    if (needs_nic(op)) {
+        op->key = ext_keys_own(link); /* only the rank itself has such a target on its host */
+        return start_on_nic(op);
+    }
     if (!mapped) {
         ext_op_by_cma(op, address);
         if (ext_window_passive(link->window) && !ext_link_has(link, EXT_OUT_RECORDS))
@@ -204,15 +209,17 @@ static enum ext_fault check_undescribed(ext_op *op)
 {
     const ext_window *window = op->link->window;
     uint64_t offset;
+
+    op->address = (uint64_t)op->displacement;
     if (!window->hints.of[EXT_HINT_SAME_SIZE] || !window->hints.of[EXT_HINT_SAME_UNIT])
         return EXT_NO_FAULT;
     op->checked = op->counter == EXT_NO_COUNTER;
     return ext_check_range(&window->own, op->displacement, op->layout, op->bytes, &offset);
 }
 
-static bool ready_for_rdma(ext_link *link)
+static bool continue_by_rdma(ext_op *op)
 {
-    return link->key_known && ext_link_confirmed(link);
+    return ext_op_rdma(op) && (op->key || ext_op_send(op));
 }
 
 /* A message needs to know nothing of the target, and orders a notification behind its data for free. */
@@ -220,35 +227,25 @@ static bool start_remotely(ext_op *op)
 {
     ext_link *link = op->link;
     const ext_window *window = link->window;
-    uint64_t address = 0;
 
     if (window->atomics && ext_is_atomic(op->action) && !window->regions && !ext_link_describe(link))
         return false; /* the descriptor names the atomicity domain */
     const bool described = ext_link_described(link);
-    const enum ext_fault fault = described ? check_described(op, &address) : check_undescribed(op);
+    const enum ext_fault fault = described ? check_described(op) : check_undescribed(op);
     if (fault)
         return refuse(op, fault);
 
-    const bool nic = described && needs_nic(op, address);
-    const bool plain = !ext_is_atomic(op->action) && op->counter == EXT_NO_COUNTER && !op->layout &&
-                       !op->operand.layout && !op->result.layout;
-    if ((nic || (plain && op->bytes >= WORTH_A_KEY && (link->key || ext_link_wants_key(link)))) &&
-        !ready_for_rdma(link)) {
-        ext_link_seek_confirmation(link);
-        return false;
-    }
-    if (nic)
-        return start_on_nic(op, address);
-    if (plain && link->key && ready_for_rdma(link)) {
-        ext_op_rdma(op, address);
-        return true;
-    }
-    if (!window->regions && ext_link_confirmed(link) && link->descriptor.domain != EXT_DOMAIN_NIC)
-        ext_link_open(link, window, EXT_FAST_MESSAGES);
     /* The operation may be parked until the target rebinds. Whether its lock is held meanwhile decides whether that is
      * a deadlock, and a later ASK would be parked behind it. */
     if (link->lock == EXT_LOCK_SENT && ext_link_behind(link))
         ext_lock_seek_grant(link);
+    const bool nic = described && needs_nic(op);
+    const enum ext_verdict verdict =
+        nic || (ext_link_may_have_keys(link) && ext_op_suits_rdma(op)) ? ext_keys_admit(op, nic) : EXT_BY_MESSAGE;
+    if (verdict != EXT_BY_MESSAGE)
+        return verdict == EXT_BY_KEY && (nic ? start_on_nic(op) : continue_by_rdma(op));
+    if (!window->regions && ext_link_confirmed(link) && link->descriptor.domain != EXT_DOMAIN_NIC)
+        ext_link_open(link, window, EXT_FAST_MESSAGES);
     return ext_op_send(op);
 }
 
@@ -263,8 +260,8 @@ static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notifica
 {
     ext_link *link = op->link;
 
-    if (op->on_nic)
-        return continue_on_nic(op);
+    if (op->key)
+        return ext_is_atomic(op->action) ? continue_on_nic(op) : continue_by_rdma(op);
     if (op->started)
         return ext_op_send(op);
     if (link->work->draining || must_follow_atomics(op) || (ext_lock_is_unsought(link) && !ext_lock_seek(link, true)) ||
@@ -318,7 +315,7 @@ void ext_link_take_fault(ext_link *link, const ext_message *fault)
 static void copy_small_operand(ext_op *op)
 {
     const size_t size = ext_operand_size(op->action, op->bytes);
-    if (!size || size > sizeof op->small || op->operand.layout || op->started)
+    if (!size || size > sizeof op->small || op->operand.layout || op->started || op->on_device)
         return;
     memmove(op->small, (const void *)op->operand.address, size);
     op->operand.address = (uintptr_t)op->small;

@@ -29,6 +29,8 @@ void ext_link_fail(ext_link *link, int error);
 
 /* Handlers of the target's replies. */
 void ext_link_take_result(ext_link *link, const ext_message *result);
+/* Where the data of a RESULT is bound for, if UCX can put it there; else NULL. */
+void *ext_link_place_result(const ext_link *link, const ext_message *result);
 void ext_link_take_fault(ext_link *link, const ext_message *fault);
 
 #endif

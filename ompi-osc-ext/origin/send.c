@@ -4,18 +4,34 @@
 
 #include "base/thread.h"
 #include "origin/debt.h"
+#include "origin/keys.h"
 #include "origin/route.h"
 
 enum {
     ASK_AFTER = 64 * 1024, /* unconfirmed bytes, which the target may have to park */
     MOST_SPECULATIVE = 256 * 1024,
-    MOST_FETCHING = 2 * 1024 * 1024, /* bytes of results that the target may have to hold */
-    RECORD_COST = 256                /* what a fragment counts for beside its data */
+    MOST_FETCHING = 2 * 1024 * 1024, /* bytes of results under way from one target, */
+    HELD_FOR_ALL = 4 * 1024 * 1024,  /* which should not have to hold more than this for all of its origins */
+    WORTH_A_PIECE = 512 * 1024,
+    RECORD_COST = 256 /* what a fragment counts for beside its data */
 };
+
+/* A notified get must have been read when its counter goes up. */
+static bool borrows_result(const ext_op *op)
+{
+    return op->action.kind == EXT_GET && op->bytes >= EXT_BULK && !op->layout && op->counter == EXT_NO_COUNTER;
+}
+
+static bool is_fetching_enough(const ext_link *link, const ext_op *op)
+{
+    const size_t fetching = link->work->sent.fetching;
+    return fetching > MOST_FETCHING ||
+           (fetching > EXT_BULK && !borrows_result(op) && fetching * (size_t)link->window->ranks > HELD_FOR_ALL);
+}
 
 static bool may_send(ext_link *link, const ext_op *op)
 {
-    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && link->work->sent.fetching > MOST_FETCHING))
+    if (!ext_channel_has_room(link->peer) || (ext_has_result(op->action) && is_fetching_enough(link, op)))
         return false;
     if (link->work->sent.speculative <= ASK_AFTER) /* on this host, finding out costs a cache miss */
         return true;
@@ -26,10 +42,21 @@ static bool may_send(ext_link *link, const ext_op *op)
     return link->work->sent.speculative <= MOST_SPECULATIVE;
 }
 
-/* A notified get must have been read when its counter goes up. */
-static bool borrows_result(const ext_op *op)
+static bool lends_operand(const ext_op *op)
 {
-    return op->action.kind == EXT_GET && op->bytes >= EXT_BULK && !op->layout && op->counter == EXT_NO_COUNTER;
+    return op->bytes >= EXT_BULK && !op->operand.layout && !op->on_device;
+}
+
+/* A piece lands in place, but only after a round trip. Over TCP that costs as much as copying a megabyte. A device that
+ * registers memory is quicker, and UCX would copy its fragments twice. A piece of a put must not be parked. */
+static size_t next_portion(ext_link *link, const ext_op *op)
+{
+    const uint64_t left = op->bytes - op->started;
+    const bool in_piece = left > EXT_FRAGMENT_SIZE && link->peer->route == EXT_ROUTE_UCX &&
+                          (ext.ucx->registers || left >= WORTH_A_PIECE) &&
+                          (op->action.kind == EXT_PUT ? !op->layout && lends_operand(op) && ext_link_confirmed(link)
+                                                      : borrows_result(op) && !op->result.layout && !op->on_device);
+    return ext_portion(op->action, left, in_piece ? EXT_PIECE_SIZE : EXT_FRAGMENT_SIZE);
 }
 
 static void note_first_fragment(ext_link *link, ext_op *op)
@@ -44,7 +71,7 @@ static void note_first_fragment(ext_link *link, ext_op *op)
 static void send_fragment(ext_link *link, ext_op *op)
 {
     ext_peer *peer = link->peer;
-    const size_t bytes = ext_portion(op->action, op->bytes - op->started, EXT_FRAGMENT_SIZE);
+    const size_t bytes = next_portion(link, op);
     ext_record head = ext_link_record(link, EXT_ACCESS);
     const ext_access_body body = {.gate = ext_window_gate(link->window),
                                   .displacement = op->displacement,
@@ -62,11 +89,11 @@ static void send_fragment(ext_link *link, ext_op *op)
     op->started += bytes;
     if (!head.data_size)
         ext_channel_append(peer, &head, &body);
-    else if (op->bytes >= EXT_BULK && !op->operand.layout)
+    else if (lends_operand(op))
         ext_channel_lend(peer, &head, &body, (const void *)(op->operand.address + body.position),
                          op->started == op->bytes ? ext_op_begin_transfer(op) : NULL);
     else
-        ext_pack(op->operand, body.position, ext_channel_append(peer, &head, &body), head.data_size);
+        ext_op_read(op, op->operand, body.position, ext_channel_append(peer, &head, &body), head.data_size);
 
     ext_link_work(link)->sent.speculative += RECORD_COST + head.data_size;
     if (ext_has_result(op->action)) {
@@ -106,7 +133,8 @@ bool ext_op_send(ext_op *op)
 
 bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes)
 {
-    if (!ext_channel_has_room(link->peer) || link->key || link->descriptor.version != link->window->own.version)
+    if (!ext_channel_has_room(link->peer) || link->descriptor.version != link->window->own.version ||
+        (action.kind == EXT_PUT && ext_link_may_have_keys(link)))
         return false;
     ext_record head = ext_link_record(link, EXT_ACCESS);
     const ext_access_body body = {.gate = ext_window_gate(link->window),
@@ -123,6 +151,14 @@ bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement
     return true;
 }
 
+void *ext_link_place_result(const ext_link *link, const ext_message *result)
+{
+    const ext_op *op = ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES);
+    return op && !op->result.layout && !op->on_device && result->head.value <= op->started - op->received
+               ? (void *)(op->result.address + op->received)
+               : NULL;
+}
+
 void ext_link_take_result(ext_link *link, const ext_message *result)
 {
     ext_op *op = ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES);
@@ -130,12 +166,13 @@ void ext_link_take_result(ext_link *link, const ext_message *result)
 
     if (!op || bytes > op->started - op->received)
         ext_fatal("rank %u sent a result that nobody asked for", ext_peer_rank(link->peer));
-    if (result->head.data_size)
-        ext_unpack(op->result, op->received, result->data, bytes);
+    if (result->head.data_size && !result->in_place)
+        ext_op_write(op, op->received, result->data, bytes);
     op->received += bytes;
     ext_link_work(link)->sent.fetching -= RECORD_COST + (uint32_t)bytes;
     if (op->received < op->bytes)
         return;
     ext_link_work(link)->sent.borrowing -= borrows_result(op);
     ext_ops_pop(&ext_link_work(link)->sent.fetches, EXT_IN_FETCHES);
+    ext_link_work(link)->used &= ext_link_has(link, EXT_OUT_RESULTS);
 }

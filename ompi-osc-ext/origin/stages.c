@@ -48,11 +48,8 @@ void ext_link_push(ext_link *link, enum ext_asking asking)
     ext_link_run_errands(link);
     ext_link_flush_rdma(link);
     if (asking == EXT_ASK_IF_UNCONFIRMED ? link->work->sent.unconfirmed
-                                         : asking == EXT_ASK_IF_UNVERIFIED && link->work->sent.unverified) {
-        /* A key is worth having only in an epoch that goes on. */
-        const bool goes_on = link->lock != EXT_UNLOCKED;
-        ext_link_ask(link, goes_on && ext_link_wants_key(link) ? EXT_WANT_KEY : 0);
-    }
+                                         : asking == EXT_ASK_IF_UNVERIFIED && link->work->sent.unverified)
+        ext_link_ask(link, 0);
 }
 
 bool ext_stage_push(ext_completion *completion, ext_link *link)
@@ -109,13 +106,13 @@ static bool has_few_results(const ext_link *link)
 
 bool ext_link_in_order(const ext_link *link)
 {
-    return !(link->key && ext_link_has(link, EXT_OUT_TRANSFERS)) && has_few_results(link);
+    return !(link->keys && ext_link_has(link, EXT_OUT_TRANSFERS)) && has_few_results(link);
 }
 
 bool ext_stage_in_order(ext_completion *completion, ext_link *link)
 {
     note_marks(completion, link);
-    if ((link->key || completion->phase == DRAINING) && !transfers_ended(completion, link))
+    if ((link->keys || completion->phase == DRAINING) && !transfers_ended(completion, link))
         return false;
     return has_few_results(link) || ext_tally_past(link->work->sent.fetches.tally, completion->marks[0]) ||
            ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
@@ -177,6 +174,7 @@ bool ext_stage_retire(ext_completion *completion, ext_link *link)
     ext_completion_fail(completion, link->window->broken ? MPI_ERR_WIN : link->work->error);
     if (link->busy) {
         ext_link_work(link)->error = MPI_SUCCESS;
+        ext_link_work(link)->used = false;
         ext_link_try_idle(link);
     }
     return true;
@@ -220,7 +218,7 @@ bool ext_window_has_queue(const ext_window *window)
 
 bool ext_window_has_transfers(const ext_window *window)
 {
-    return window_has(window, EXT_OUT_TRANSFERS);
+    return window_has(window, EXT_OUT_TRANSFERS) || ext_intake_is_landing(window->id);
 }
 
 bool ext_flush_errands(const ext_window *window, int rank)

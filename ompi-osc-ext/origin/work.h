@@ -48,6 +48,7 @@ typedef struct ext_work {
         uint32_t fetching;    /* bytes of results under way */
         uint32_t speculative; /* bytes sent that the target may have had to park */
         uint32_t borrowing;   /* gets whose result may be sent straight from the target's memory */
+        uint8_t questions;    /* origin/keys.c: ASKs about areas that are under way */
         bool unconfirmed;     /* records that nothing answers have gone out since the last ASK */
         bool unverified;      /* among them operations whose range only the target can check */
     } sent;
@@ -56,6 +57,7 @@ typedef struct ext_work {
     uint32_t atomics;   /* those of them that are UCX's atomics */
     uint32_t draining;  /* completions that wait for `transfers` to reach 0, and so hold new ones back */
     bool unflushed;     /* UCX's puts have gone out since its last flush */
+    bool used;          /* origin/keys.c has counted the operations since the last completion as a use */
     bool has_errands;
     bool copying; /* a thread is copying for the first queued operation without the guard; it counts as a transfer */
 } ext_work;

@@ -58,7 +58,7 @@ static bool begin_epoch(ext_completion *completion)
         ext_window_set_access(member, completion->sync.assertion & MPI_MODE_NOSUCCEED ? EXT_NO_EPOCH : EXT_AFTER_FENCE);
         member->gated = is_gated(completion);
         ext_window_close_fast_paths(member);
-        atomic_store_explicit(&ext_window_control(member)->fences, ++member->fences, memory_order_release);
+        ext_window_count_fence(member);
         ext_dispatch_resume(member->id);
     }
     set->fences += set->flavor == EXT_FLAVOR_COMBINED;

@@ -4,10 +4,7 @@
 #include "origin/stages.h"
 #include "target/breakage.h"
 
-static ext_peer *peer_at(const ext_window *window, int64_t rank)
-{
-    return ext_peer_named(ext_window_name(window, (int)(rank < window->ranks ? rank : rank - window->ranks)));
-}
+enum { STEPS_BEFORE_CALLING = 4096 };
 
 void ext_append_described(const ext_window *window, ext_peer *peer, ext_record head)
 {
@@ -65,27 +62,48 @@ void ext_barrier_check_not_passed(ext_window *window)
         ext_window_break(window, EXT_CALLS_DIFFER);
 }
 
-/* How far above this rank lies the one that it signals in this round. A suffix sum flows downwards. */
-static int64_t reach(const ext_barrier *barrier)
+/* The exchanges of a creation carry values or descriptors to fixed partners. */
+static ext_round round_of(const ext_barrier *barrier, const ext_window *window)
 {
-    const int64_t distance = (int64_t)1 << barrier->round;
-    return barrier->cargo == EXT_SUFFIX_SUM ? barrier->completion.sync.set->ranks - distance : distance;
+    const ext_rounds *rounds = barrier->call > EXT_FOR_SHARING ? ext_rounds_of(window) : NULL;
+    const ext_round round = ext_round_at(rounds, window, barrier->round);
+    return barrier->cargo == EXT_SUFFIX_SUM ? (ext_round){round.from, round.to, round.slot, round.awaited_slot} : round;
 }
 
-static void begin_round(ext_barrier *barrier, ext_window *window)
+static ext_record signal_for(const ext_barrier *barrier, const ext_window *window, uint8_t slot)
 {
     ext_record head = ext_window_record(window, EXT_SIGNAL, window->rank);
 
     head.call = (uint8_t)barrier->call;
-    head.round = barrier->round;
+    head.round = slot;
     head.value = (uint32_t)window->fences;
     head.flags = (uint8_t)(barrier->votes * EXT_VOTE | (ext_target_of(window)->odd ? EXT_ODD : 0));
-    barrier->signalled = peer_at(window, window->rank + reach(barrier));
+    return head;
+}
+
+static void begin_round(ext_barrier *barrier, ext_window *window, ext_round round)
+{
+    barrier->begun = true;
+    barrier->steps = 0;
+    barrier->signalled = round.to < 0 ? NULL : ext_peer_named(ext_window_name(window, round.to));
+    if (!barrier->signalled)
+        return;
     atomic_thread_fence(memory_order_release);
-    send_signal(window, barrier->signalled, head, barrier->cargo, barrier->values);
+    send_signal(window, barrier->signalled, signal_for(barrier, window, round.slot), barrier->cargo, barrier->values);
     if (barrier->signalled->next)
         ext_channel_send(barrier->signalled);
     barrier->packets = barrier->signalled->packets_made;
+}
+
+/* A rank that waits for its child has told nobody yet, so ranks that are in other calls could not notice the mistake.
+ * It calls the child, with a signal that counts for nothing and comes before the one that releases it. */
+static bool await_signal(ext_barrier *barrier, ext_window *window, ext_round round)
+{
+    if (round.to < 0 && barrier->steps <= STEPS_BEFORE_CALLING && barrier->steps++ == STEPS_BEFORE_CALLING) {
+        const ext_record head = signal_for(barrier, window, EXT_SPARE_SLOT);
+        ext_channel_signal(ext_peer_named(ext_window_name(window, round.from)), &head);
+    }
+    return ext_blocked(&barrier->completion, EXT_AWAITS_SIGNAL, window, round.from);
 }
 
 static void gather(ext_barrier *barrier, const ext_window *window)
@@ -110,22 +128,22 @@ bool ext_stage_barrier(ext_completion *completion)
     ext_target *target = ext_target_of(window);
     const bool odd = target->odd;
 
-    if (!barrier->round && !barrier->signalled)
+    if (!barrier->round && !barrier->begun)
         note_purpose(window, odd, (uint8_t)barrier->call, (uint32_t)window->fences);
-    for (; (int64_t)1 << barrier->round < window->ranks && !window->broken; barrier->round++) {
-        if (!barrier->signalled)
-            begin_round(barrier, window);
-        if (!(target->signals[odd].rounds >> barrier->round & 1)) {
-            const int64_t from = window->rank - reach(barrier);
-            return ext_blocked(completion, EXT_AWAITS_SIGNAL, window, (int)(from < 0 ? from + window->ranks : from));
-        }
-        if (!ext_reached(barrier->signalled->packets_done, barrier->packets))
-            return ext_blocked(completion, EXT_AWAITS_TRANSPORT, window,
-                               (int)((window->rank + reach(barrier)) % window->ranks));
+    for (; !window->broken; barrier->round++) {
+        const ext_round round = round_of(barrier, window);
+        if (round.to < 0 && round.from < 0)
+            break;
+        if (!barrier->begun)
+            begin_round(barrier, window, round);
+        if (round.from >= 0 && !(target->signals[odd].rounds >> round.awaited_slot & 1))
+            return await_signal(barrier, window, round);
+        if (barrier->signalled && !ext_reached(barrier->signalled->packets_done, barrier->packets))
+            return ext_blocked(completion, EXT_AWAITS_TRANSPORT, window, round.to);
         barrier->votes |= target->signals[odd].votes;
         if (barrier->cargo >= EXT_SUFFIX_SUM)
             gather(barrier, window);
-        barrier->signalled = NULL;
+        barrier->begun = false;
     }
     target->signals[odd].rounds = target->signals[odd].call = target->signals[odd].votes = 0;
     target->odd = !odd;

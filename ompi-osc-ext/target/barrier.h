@@ -1,9 +1,10 @@
-/* A dissemination barrier over a window's group: in round k, each rank signals the one 2^k above it. */
+/* Barriers over a window's group. window/rounds.h says who signals whom. */
 #ifndef EXT_TARGET_BARRIER_H
 #define EXT_TARGET_BARRIER_H
 
 #include "origin/completion.h"
 #include "target/target.h"
+#include "window/rounds.h"
 
 /* What a creation that communicates collects. */
 struct ext_gathering {
@@ -30,7 +31,9 @@ typedef struct {
 
     /* The barrier's own. */
     uint8_t round;
-    ext_peer *signalled; /* in this round, or NULL if that is yet to do */
+    bool begun;          /* this round */
+    uint16_t steps;      /* that it has been waiting for */
+    ext_peer *signalled; /* in it, or NULL */
     uint32_t packets;    /* to it, with the signal */
 } ext_barrier;
 
@@ -41,7 +44,7 @@ static inline void ext_barrier_start(ext_barrier *barrier, ext_sync sync, const 
     barrier->call = call;
     barrier->cargo = cargo;
     barrier->votes = barrier->round = 0;
-    barrier->signalled = NULL;
+    barrier->begun = false;
 }
 
 /* The stage. It ends at once if the window is broken. */
@@ -67,8 +70,7 @@ void ext_barrier_check_not_passed(ext_window *window);
 /* Whether this rank signals that one in some round, so that earlier records reach it before its barrier ends. */
 static inline bool ext_barrier_signals(const ext_window *window, int rank)
 {
-    const int distance = rank - window->rank + (rank < window->rank ? window->ranks : 0);
-    return distance && !(distance & (distance - 1));
+    return ext_rounds_signal(ext_rounds_of(window), window, rank);
 }
 
 /* Hands the descriptor of rank `root` down a binomial tree, and waits for that; needs `gathering`. */

@@ -251,6 +251,23 @@ void ext_dispatch(ext_peer *from, const ext_message *message)
     park(waiting, from, message);
 }
 
+void *ext_dispatch_place(ext_peer *from, const ext_message *message)
+{
+    const uint64_t key = ext_id_key(message->head.window);
+    const ext_window *window = ext_window_find(key);
+
+    if (!window || window->broken)
+        return NULL;
+    if (message->head.type == EXT_RESULT) {
+        const ext_link *link = ext_link_find(window, message->head.rank);
+        return link ? ext_link_place_result(link, message) : NULL;
+    }
+    return message->head.type == EXT_ACCESS && !find_backlog(key, from) &&
+                   ext_window_has_reached(window, message->body.access.gate)
+               ? ext_place_access(window, message)
+               : NULL;
+}
+
 static void replay(backlog *waiting)
 {
     for (; waiting->first; drop_first(waiting)) {

@@ -4,7 +4,9 @@
 
 #include "window/window.h"
 
+/* These two are the channels' ext_recipient. */
 void ext_dispatch(ext_peer *from, const ext_message *message);
+void *ext_dispatch_place(ext_peer *from, const ext_message *message);
 
 /* Tries the records parked for a window again, after its creation, a fence or a new version. */
 void ext_dispatch_resume(ext_id id);

@@ -8,7 +8,7 @@
 
 EXT_OUT_OF_LINE static int poll_all(void)
 {
-    const int events = ext_channels_receive();
+    const int events = ext_intake_poll();
 
     /* This rank may want the lock that others are parked for. Who tries first must not depend on who has just left. */
     if (ext_dispatch_awaits_locks() && ext_links_stalled() && ext_mix(++ext.polling.draws) & 1)

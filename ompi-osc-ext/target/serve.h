@@ -8,4 +8,7 @@
 void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *access);
 void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask);
 
+/* Where the data of a contiguous put belongs, if it would be accepted and UCX can write there; else NULL. */
+void *ext_place_access(const ext_window *window, const ext_message *access);
+
 #endif

@@ -52,6 +52,20 @@ void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
         ext_fatal("cannot publish %s through PMIx: %s", key, PMIx_Error_string(status));
 }
 
+int64_t ext_bootstrap_host(ext_name name)
+{
+    const pmix_info_t only_here = {.key = PMIX_OPTIONAL, .value = {.type = PMIX_BOOL, .data.flag = true}};
+    static const pmix_key_t key = PMIX_NODEID;
+    pmix_proc_t process = {.rank = ext_name_parts(name).vpid};
+    pmix_value_t *value = NULL;
+
+    ext_name_space(name, process.nspace, sizeof process.nspace);
+    const bool found = PMIx_Get(&process, key, &only_here, 1, &value) == PMIX_SUCCESS && value->type == PMIX_UINT32;
+    const int64_t host = found ? (int64_t)value->data.uint32 : -1;
+    free(value);
+    return host;
+}
+
 static void destroy(ext_lookup *lookup)
 {
     free(lookup->value);

@@ -9,6 +9,9 @@ void ext_bootstrap_mark(void);
 
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size);
 
+/* The number that the launcher has given a process's host, or -1. Every process of its job gets the same answer. */
+int64_t ext_bootstrap_host(ext_name name);
+
 typedef struct ext_lookup ext_lookup;
 
 /* `key` is a literal. */

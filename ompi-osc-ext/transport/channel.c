@@ -1,4 +1,4 @@
-/* Packets: filling, sending and receiving them. */
+/* Packets: filling and sending them. */
 #include "transport/channel.h"
 
 #include "base/report.h"
@@ -11,13 +11,6 @@
 
 enum { SPARE_PACKETS = 32, MOST_IN_FLIGHT = 16, LEAST_ROOM = 256 };
 
-/* The header of a UCX message, which has the records as its data. With lent data, the one record follows the
- * envelope in the header. UCX may reorder messages over several rails, hence the sequence number. */
-typedef struct {
-    ext_name sender;
-    uint64_t sequence;
-} envelope;
-
 /* A packet starts small, and grows while it is the last and unsent. */
 typedef struct ext_packet {
     struct ext_packet *next, *previous; /* the first's `previous` is stale */
@@ -26,24 +19,14 @@ typedef struct ext_packet {
     size_t lent_size;
     ext_callback *returned;
     uint32_t size, room;
-    envelope envelope;
+    ext_envelope envelope;
     char bytes[];
 } packet;
 
-/* A UCX message that overtook another. */
-struct ext_early {
-    struct ext_early *next;
-    uint32_t sequence;
-    size_t header_size, size;
-    char bytes[];
-};
-
 struct ext_channels {
-    void (*deliver)(ext_peer *from, const ext_message *message);
     ext_list sending; /* the peers with packets or errands */
     packet *spares;
     unsigned spare_count;
-    bool disconnected;
 };
 
 /* ---- Filling ---- */
@@ -77,7 +60,7 @@ EXT_OUT_OF_LINE static packet *make_room(ext_peer *peer, size_t needed)
 {
     packet *open = peer->last;
     if (open->size + needed > EXT_PACKET_SIZE)
-        return add_packet(peer, EXT_PACKET_SIZE);
+        return add_packet(peer, ext_max(needed, EXT_PACKET_SIZE));
 
     packet **link = open == peer->first ? &peer->first : &open->previous->next;
     const bool is_next = open == peer->next;
@@ -180,6 +163,24 @@ void ext_channel_note_errands(ext_peer *peer)
 
 /* ---- Sending ---- */
 
+/* Lent data that is larger than a fragment is only offered, and the peer takes it straight to its place. Meanwhile it
+ * has to keep whatever follows, so only small packets do. */
+static bool transmit_by_ucx(ext_peer *peer, packet *out)
+{
+    enum { SMALL = 4096 };
+    const bool offer = out->lent_size > EXT_FRAGMENT_SIZE;
+
+    if (peer->sent - peer->packets_done >= MOST_IN_FLIGHT ||
+        (peer->offers && !offer && out->size + out->lent_size > SMALL))
+        return false;
+    peer->offers += offer;
+    ext.statistics.network_packets += !peer->same_host;
+    out->envelope = (ext_envelope){.sender = ext.self->name, .sequence = peer->sent++};
+    out->in_flight = ext_ucx_send(peer->endpoint, &out->envelope, sizeof out->envelope + (out->lent ? out->size : 0),
+                                  out->lent ? out->lent : out->bytes, out->lent ? out->lent_size : out->size, offer);
+    return true;
+}
+
 static bool transmit(ext_peer *peer, packet *out)
 {
     if (peer->route == EXT_ROUTE_RING) {
@@ -187,13 +188,8 @@ static bool transmit(ext_peer *peer, packet *out)
         if (!ext_ring_send(peer->segment->header, &peer->known_head, ext.self->name, parts))
             return false;
     } else if (peer->route == EXT_ROUTE_UCX) {
-        if (peer->sent - peer->packets_done >= MOST_IN_FLIGHT)
+        if (!transmit_by_ucx(peer, out))
             return false;
-        out->envelope = (envelope){.sender = ext.self->name, .sequence = peer->sent++};
-        out->in_flight =
-            out->lent
-                ? ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope) + out->size, out->lent, out->lent_size)
-                : ext_ucx_send(peer->endpoint, &out->envelope, sizeof(envelope), out->bytes, out->size);
     } else {
         ext_peer_check_reachable(peer);
         return peer->route == EXT_ROUTE_NONE;
@@ -209,9 +205,10 @@ static void retire_sent(ext_peer *peer)
         packet *done = peer->first;
         peer->first = done->next;
         peer->packets_done++;
+        peer->offers -= peer->offers && done->lent_size > EXT_FRAGMENT_SIZE;
         if (done->returned)
             done->returned->done(done->returned);
-        if (ext.channels->spare_count == SPARE_PACKETS) {
+        if (ext.channels->spare_count == SPARE_PACKETS || done->room > EXT_PACKET_SIZE) {
             free(done);
             continue;
         }
@@ -286,95 +283,10 @@ void ext_channels_flush(void)
     }
 }
 
-/* ---- Receiving ---- */
-
-static bool accept_record(ext_peer *peer, ext_message *message)
-{
-    ext_log_record(false, peer, &message->head, &message->body);
-    if (message->head.type == EXT_LAYOUT)
-        return ext_slots_receive(&peer->layouts_received, message);
-    if (message->head.type == EXT_ACCESS && message->head.flags & EXT_HAS_LAYOUT) {
-        message->layout = ext_slots_get(peer->layouts_received, message->body.access.slot);
-        if (!message->layout || !message->layout->root)
-            return false;
-    }
-    ext.channels->deliver(peer, message);
-    return true;
-}
-
-static void receive_records(ext_peer *peer, const char *bytes, size_t size, const char *detached, size_t detached_size)
-{
-    for (size_t at = 0; at < size;) {
-        ext_message message;
-        const size_t taken = ext_wire_decode(bytes + at, size - at, detached, detached_size, &message);
-        if (!taken || !accept_record(peer, &message))
-            ext_fatal("rank %u sent a malformed message", ext_peer_rank(peer));
-        at += taken;
-    }
-}
-
-/* Lent data is not padded in the ring, whose frames are. */
-static void receive_from_ring(uint64_t sender, const char *bytes, size_t size)
-{
-    receive_records(ext_peer_named(sender), bytes, ext_round_up(size, 8), NULL, 0);
-}
-
-static void receive_in_order(ext_peer *peer, const char *header, size_t header_size, const char *data, size_t size)
-{
-    if (header_size > sizeof(envelope))
-        receive_records(peer, header + sizeof(envelope), header_size - sizeof(envelope), data, size);
-    else
-        receive_records(peer, data, size, NULL, 0);
-    peer->received++;
-}
-
-static void receive_from_ucx(const char *header, size_t header_size, const char *data, size_t size)
-{
-    envelope from;
-    if (ext.channels->disconnected)
-        return;
-    if (header_size < sizeof from)
-        ext_fatal("received a UCX message without a sender");
-    memcpy(&from, header, sizeof from);
-    ext_peer *peer = ext_peer_named(from.sender);
-    if (from.sequence != peer->received) {
-        struct ext_early *early = ext_alloc(sizeof *early + header_size + size);
-        *early = (struct ext_early){peer->early, (uint32_t)from.sequence, header_size, size};
-        memcpy(early->bytes, header, header_size);
-        memcpy(early->bytes + header_size, data, size);
-        peer->early = early;
-        return;
-    }
-    receive_in_order(peer, header, header_size, data, size);
-    for (struct ext_early **place = &peer->early; *place;) {
-        struct ext_early *early = *place;
-        if (early->sequence != peer->received) {
-            place = &early->next;
-            continue;
-        }
-        *place = early->next;
-        receive_in_order(peer, early->bytes, early->header_size, early->bytes + early->header_size, early->size);
-        free(early);
-        place = &peer->early;
-    }
-}
-
 bool ext_channels_have_work(void)
 {
     return !ext.segment->header || ext_ring_has_packet() || ext_errands_offered() || ext.ucx->worker ||
            ext_channels_sending();
-}
-
-int ext_channels_receive(void)
-{
-    int events = 0;
-    if (ext.segment->header && ext_errands_offered())
-        events += ext_errands_serve();
-    if (ext.segment->header && ext_ring_has_packet())
-        events += ext_ring_poll(receive_from_ring);
-    if (ext.ucx->worker)
-        events += ext_ucx_poll();
-    return events;
 }
 
 /* ---- Start and stop ---- */
@@ -384,21 +296,21 @@ void ext_channels_open(void)
     ext_segments_open();
     ext_ucx_open();
     ext_peers_open();
+    ext_intake_open();
     ext.channels = ext_zalloc(sizeof *ext.channels);
     ext_list_init(&ext.channels->sending);
 }
 
-int ext_channels_start(bool network, void (*handler)(ext_peer *from, const ext_message *message))
+int ext_channels_start(bool network, ext_recipient recipient)
 {
-    ext.channels->deliver = handler;
+    ext_intake_start(recipient);
     ext.networked |= network;
-    return ext_peers_start(network, (ext_ucx_handlers){.receive = receive_from_ucx, .lost = ext_peer_lost});
+    return ext_peers_start(network, (ext_ucx_handlers){.receive = ext_intake_from_ucx, .lost = ext_peer_lost});
 }
 
-void ext_channels_disconnect(void)
+void ext_channels_disconnect(bool all_came)
 {
-    ext.channels->disconnected = true;
-    ext_peers_disconnect();
+    ext_peers_disconnect(all_came);
     EXT_LIST_FOREACH (node, &ext.channels->sending) {
         for (packet *left = EXT_CONTAINER(node, ext_peer, sending)->first; left; left = left->next)
             if (left->in_flight)
@@ -419,18 +331,13 @@ static void free_packets(packet *first)
 static void free_channel(ext_peer *peer)
 {
     free_packets(peer->first);
-    while (peer->early) {
-        struct ext_early *early = peer->early;
-        peer->early = early->next;
-        free(early);
-    }
     ext_slots_destroy(peer->layouts_sent);
-    ext_slots_destroy(peer->layouts_received);
 }
 
 void ext_channels_close(void)
 {
     ext_ucx_close();
+    ext_intake_close();
     ext_peers_visit(free_channel);
     ext_peers_close();
     ext_errands_close();

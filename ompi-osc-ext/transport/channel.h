@@ -3,15 +3,14 @@
 #ifndef EXT_TRANSPORT_CHANNEL_H
 #define EXT_TRANSPORT_CHANNEL_H
 
-#include "transport/peer.h"
+#include "transport/intake.h"
 
 /* Makes the context's parts of this layer. */
 void ext_channels_open(void);
-/* Makes this process reachable, over UCX too if `network`. Each record that arrives goes to `deliver`.
- * Returns an MPI error class. May be repeated. */
-int ext_channels_start(bool network, void (*deliver)(ext_peer *from, const ext_message *message));
-/* In two steps, between which UCX's memory can be released. */
-void ext_channels_disconnect(void);
+/* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
+int ext_channels_start(bool network, ext_recipient recipient);
+/* In two steps, between which UCX's memory can be released. `all_came`: all of the job's processes are ending too. */
+void ext_channels_disconnect(bool all_came);
 void ext_channels_close(void);
 
 /* Appends a record, and returns where its head->data_size bytes of data go. Write them before the next append to
@@ -21,7 +20,8 @@ void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *bod
 /* Appends a record without body or data, and sends it. */
 void ext_channel_signal(ext_peer *peer, const ext_record *head);
 
-/* Appends a record whose data is read later from where it is. `returned` is done after that, unless it is NULL. */
+/* Appends a record whose data is read later from where it is. `returned` is done after that, unless it is NULL.
+ * To a peer that UCX reaches, the data may be a piece. */
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,
                       ext_callback *returned);
 
@@ -48,10 +48,8 @@ void ext_channels_send(void);
 /* Visits the peers that have packets under way. */
 void ext_channels_visit_sending(void (*each)(ext_peer *peer, void *argument), void *argument);
 
-/* False if the next two functions would find nothing to do. */
+/* False if ext_intake_poll and ext_channels_flush would find nothing to do. */
 bool ext_channels_have_work(void);
-/* Receives, and serves errands. Returns a count of events. */
-int ext_channels_receive(void);
 /* Sends and runs what has collected. */
 void ext_channels_flush(void);
 /* Whether there is any such thing. */

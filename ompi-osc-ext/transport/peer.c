@@ -1,4 +1,5 @@
-/* Finding peers, and choosing the route to each. A process publishes a card, and its UCX address if it has one. */
+/* Finding peers, and choosing the route to each. A process publishes a card, and its UCX address if it has one,
+ * followed by a byte that says whether it has RDMA. */
 #include "transport/peer.h"
 
 #include "base/report.h"
@@ -30,6 +31,7 @@ struct ext_peers {
     ext_list finding; /* those whose look-up is under way */
     host_id this_host;
     bool address_published;
+    uint32_t *hosts; /* by rank in the job, as far as they have been asked for */
 };
 
 void ext_peers_open(void)
@@ -102,7 +104,10 @@ static void publish_address(ext_ucx_handlers handlers)
                   cause);
     size_t size;
     const void *address = ext_ucx_address(&size);
-    ext_bootstrap_publish(ADDRESS_KEY, address, size);
+    char *published = memcpy(ext_alloc(size + 1), address, size);
+    published[size] = (char)ext.ucx->has_rdma;
+    ext_bootstrap_publish(ADDRESS_KEY, published, size + 1);
+    free(published);
 }
 
 int ext_peers_start(bool network, ext_ucx_handlers handlers)
@@ -127,6 +132,16 @@ ext_peer *ext_peer_named(ext_name name)
 {
     ext_peer *peer = ext_map_pointer(&ext.peers->by_name, name);
     return EXT_LIKELY(peer) ? peer : start_finding(name);
+}
+
+uint32_t ext_host_of(ext_name name)
+{
+    if (!ext.peers->hosts)
+        ext.peers->hosts = ext_zalloc((size_t)ompi_proc_world_size() * sizeof(uint32_t));
+    uint32_t *host = &ext.peers->hosts[ext_name_parts(name).vpid];
+    if (!*host)
+        *host = (uint32_t)(ext_bootstrap_host(name) + 1);
+    return *host;
 }
 
 /* A process of another job may have exited before its look-up ends, so the job goes on unless it is needed. */
@@ -196,27 +211,30 @@ static void read_card(ext_peer *peer, const card *theirs)
                   ext_peer_rank(peer));
 }
 
+/* To report a peer's failure, UCX does without its shared-memory transports, and without the lanes for put and get of
+ * some devices. With those a failure ends the job by itself. */
 static bool connect_ucx(ext_peer *peer, const void *address)
 {
     const char *cause;
-    peer->endpoint = ext_ucx_connect(address, peer->same_host, peer, &cause);
+    peer->endpoint = ext_ucx_connect(address, !peer->same_host && !peer->rdma, peer, &cause);
     if (!peer->endpoint)
         give_up(peer, "UCX cannot reach rank %u: %s. Check UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`",
                 ext_peer_rank(peer), cause);
     return peer->endpoint;
 }
 
-static void choose_ucx(ext_peer *peer, const void *address)
+static void choose_ucx(ext_peer *peer, const char *address, size_t size)
 {
+    peer->rdma = ext.ucx->has_rdma && address[size - 1];
     if (!connect_ucx(peer, address))
         return;
     peer->route = EXT_ROUTE_UCX;
     ext_verbose(1, "rank %u is reached through UCX, because %s: active messages%s", ext_peer_rank(peer),
                 peer->same_host ? "osc_ext_shared_memory is 0" : "it is on another host",
-                ext_settings.ucx_rma == EXT_UCX_RMA_NEVER                         ? " only (osc_ext_ucx_rma is never)"
-                : ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext.ucx->has_rdma ? ", put and get"
-                : peer->same_host ? ", and put and get on allocated windows"
-                                  : " only, since no transport here has RDMA");
+                ext_settings.ucx_rma == EXT_UCX_RMA_NEVER                  ? " only (osc_ext_ucx_rma is never)"
+                : ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || peer->rdma ? ", put and get"
+                : peer->same_host                                          ? ", and put and get on allocated windows"
+                                  : " only, since no transport to it has RDMA");
 }
 
 void ext_peer_connect_self(void)
@@ -233,7 +251,7 @@ static void advance(ext_peer *peer)
     if (!value)
         return;
     if (peer->card_read)
-        choose_ucx(peer, value);
+        choose_ucx(peer, value, size);
     else if (size == sizeof(card))
         read_card(peer, value);
     else
@@ -288,16 +306,17 @@ void ext_peers_release_ended(void)
     ext_peers_visit(release_if_ended);
 }
 
-static void disconnect(ext_peer *peer)
+/* A process of this job that is ending needs nothing more, and may be gone before it could acknowledge a close. */
+void ext_peers_disconnect(bool all_came)
 {
-    if (peer->endpoint)
-        ext_ucx_disconnect(peer->endpoint);
-    peer->endpoint = NULL;
-}
-
-void ext_peers_disconnect(void)
-{
-    ext_peers_visit(disconnect);
+    EXT_MAP_FOREACH (slot, &ext.peers->by_name) {
+        ext_peer *peer = (ext_peer *)(uintptr_t)slot->value;
+        const bool is_ending = all_came && ext_name_parts(peer->name).jobid == OPAL_PROC_MY_NAME.jobid;
+        if (peer->endpoint && (!is_ending || peer->links))
+            ext_ucx_disconnect(peer->endpoint);
+        peer->endpoint = NULL;
+    }
+    ext_ucx_await_disconnects();
 }
 
 static void destroy(ext_peer *peer)
@@ -313,6 +332,7 @@ void ext_peers_close(void)
 {
     ext_peers_visit(destroy);
     ext_map_clear(&ext.peers->by_name);
+    free(ext.peers->hosts);
     free(ext.peers);
     ext.self = NULL;
 }

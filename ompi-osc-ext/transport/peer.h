@@ -19,6 +19,7 @@ typedef struct ext_peer {
     ext_name name;
     enum ext_route route;
     bool same_host;
+    bool rdma;            /* UCX has it at both ends */
     bool cma;             /* the kernel lets us attach to it */
     ext_segment *segment; /* NULL unless it is on this host and we can map it */
     ext_endpoint *endpoint;
@@ -39,6 +40,7 @@ typedef struct ext_peer {
     struct ext_packet *first, *next, *last; /* the oldest unfinished, the oldest unsent and the newest packet */
     uint32_t packets_made, packets_done;
     uint32_t sent, received; /* the sequence numbers of UCX messages */
+    uint32_t offers;         /* among those that are under way */
     struct ext_early *early;
     uint64_t known_head;
     ext_errands errands;
@@ -60,10 +62,14 @@ void ext_peers_close(void);
 
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_peers_start(bool network, ext_ucx_handlers handlers);
-void ext_peers_disconnect(void);
+/* `all_came`: all of the job's processes are ending too. */
+void ext_peers_disconnect(bool all_came);
 void ext_peers_visit(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
+
+/* A number from 1 for the host of a process of this job, or 0 if it is not known. All get the same answer. */
+uint32_t ext_host_of(ext_name name);
 
 /* Ends the job if the route is EXT_ROUTE_NONE because we could not map or connect to the peer. */
 void ext_peer_check_reachable(const ext_peer *peer);

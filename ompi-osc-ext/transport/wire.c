@@ -6,9 +6,11 @@ static bool access_is_sound(const ext_message *message)
     const ext_access_body *access = &message->body.access;
     const ext_action action = access->action;
     const size_t bytes = message->head.value;
+    const bool in_pieces = !(message->head.flags & EXT_HAS_LAYOUT) &&
+                           (action.kind == EXT_PUT || (action.kind == EXT_GET && message->head.flags & EXT_MAY_LEND));
 
-    if (action.kind > EXT_FETCH || bytes > EXT_FRAGMENT_SIZE || access->bytes > INT64_MAX ||
-        access->position > access->bytes || bytes > access->bytes - access->position ||
+    if (action.kind > EXT_FETCH || bytes > (in_pieces ? EXT_PIECE_SIZE : EXT_FRAGMENT_SIZE) ||
+        access->bytes > INT64_MAX || access->position > access->bytes || bytes > access->bytes - access->position ||
         message->head.data_size != ext_operand_size(action, bytes))
         return false;
     if (!ext_is_atomic(action))
@@ -21,6 +23,17 @@ static bool access_is_sound(const ext_message *message)
     return bytes == size || bytes % size == 0;
 }
 
+static bool area_is_sound(const ext_message *answer)
+{
+    ext_area area;
+
+    if (answer->head.data_size < sizeof area || answer->head.data_size > EXT_FRAGMENT_SIZE)
+        return false;
+    memcpy(&area, answer->data, sizeof area);
+    return area.start < area.end &&
+           sizeof area + (uint64_t)area.key_size + area.beacon_key_size == answer->head.data_size;
+}
+
 static bool is_sound(const ext_message *message)
 {
     const size_t data_size = message->head.data_size;
@@ -28,6 +41,10 @@ static bool is_sound(const ext_message *message)
     switch (message->head.type) {
     case EXT_ACCESS:
         return access_is_sound(message);
+    case EXT_ASK:
+        return data_size == 0 || data_size == sizeof(uint64_t);
+    case EXT_ANSWER:
+        return data_size == 0 || area_is_sound(message);
     case EXT_RESULT:
         return data_size == 0 || data_size == message->head.value;
     case EXT_FAULT:
@@ -70,5 +87,6 @@ size_t ext_wire_decode(const char *bytes, size_t size, const char *detached, siz
         memcpy(&message->body, bytes + sizeof(ext_record), body_size);
     message->data = detached ? detached : bytes + data_at;
     message->layout = NULL;
+    message->in_place = false;
     return is_sound(message) ? end : 0;
 }

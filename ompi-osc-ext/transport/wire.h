@@ -11,9 +11,17 @@
 
 enum {
     EXT_PACKET_SIZE = 63 * 1024,
-    EXT_FRAGMENT_SIZE = 62 * 1024, /* the most data in a record */
+    EXT_FRAGMENT_SIZE = 62 * 1024, /* the most data in a record, */
+    EXT_PIECE_SIZE = 16 << 20,     /* or in one of a contiguous put or get through UCX, which lands in place */
     EXT_LAYOUT_SLOTS = 256
 };
+
+/* The header of a UCX message, which has the records as its data. With lent data, the one record follows the
+ * envelope in the header. UCX may reorder messages over several rails, hence the sequence number. */
+typedef struct {
+    ext_name sender;
+    uint64_t sequence;
+} ext_envelope;
 
 /* The `count`-th window, from 1, on the communicators that share a group and a context id. */
 typedef struct {
@@ -27,9 +35,10 @@ static inline uint64_t ext_id_key(ext_id id)
 }
 
 enum ext_domain {
-    EXT_DOMAIN_LOCK, /* accumulates hold the target process's accumulate lock */
-    EXT_DOMAIN_CPU,  /* they use CPU atomics where the element allows */
-    EXT_DOMAIN_NIC   /* they use UCX's atomics where the element allows */
+    EXT_DOMAIN_LOCK,  /* accumulates hold the target process's accumulate lock */
+    EXT_DOMAIN_CPU,   /* they use CPU atomics where the element allows */
+    EXT_DOMAIN_NIC,   /* they use UCX's atomics where the element allows */
+    EXT_DOMAIN_DEVICE /* the memory is an accelerator's, so the target carries out every operation itself */
 };
 
 /* What an origin needs to know about one rank's part of a window. */
@@ -53,7 +62,7 @@ enum ext_record_type {
     EXT_ACCESS,   /* a fragment of an operation: `value` bytes at the target; data is the operand */
     EXT_ASK,      /* asks for an ANSWER, which thereby shows that all records before it have taken effect */
     EXT_COMPLETE, /* ends the sender's access epoch */
-    EXT_ANSWER,   /* data is a UCX key, if one was wanted and is of use */
+    EXT_ANSWER,   /* data is an ext_area with its keys, if that was wanted and is of use */
     EXT_RESULT,   /* `value` bytes that the oldest unanswered ACCESS fetched; no data if it was refused */
     EXT_FAULT,    /* an ACCESS was refused; `value` is the enum ext_fault */
     EXT_POST,     /* data is the sender's descriptor, unless the receiver can map it */
@@ -66,17 +75,18 @@ enum ext_record_type {
 };
 
 enum ext_record_flag {
-    EXT_EXCLUSIVE = 1,       /* LOCK, UNLOCK */
-    EXT_AWAITS_VERSION = 2,  /* LOCK: an access follows, so it waits for the gate's version too */
-    EXT_HAS_LAYOUT = 1,      /* ACCESS: the target is laid out as in `slot` */
-    EXT_MAY_LEND = 2,        /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
-    EXT_GATED = 1,           /* ASK: waits for the gate, so that the answer describes the origin's version */
-    EXT_WANT_KEY = 2,        /* ASK, and its ANSWER */
-    EXT_ODD = 1,             /* SIGNAL: the parity of the barrier's number */
-    EXT_HAS_VALUES = 2,      /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
-    EXT_VOTE = 4,            /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
-    EXT_TELL_ALL = 1,        /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
-    EXT_QUEUED = 1,          /* PROBE: the sender has something that waits for the gate, and that it has not sent */
+    EXT_EXCLUSIVE = 1,      /* LOCK, UNLOCK */
+    EXT_AWAITS_VERSION = 2, /* LOCK: an access follows, so it waits for the gate's version too */
+    EXT_HAS_LAYOUT = 1,     /* ACCESS: the target is laid out as in `slot` */
+    EXT_MAY_LEND = 2,       /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
+    EXT_GATED = 1,          /* ASK: waits for the gate, so that the answer describes the origin's version */
+    EXT_WANT_KEY = 2,       /* ASK, and its ANSWER: the area with its keys, for which the target registers it */
+    EXT_WANT_AREA = 4,      /* the same for the bounds alone. In a dynamic window, the ASK's data is an address in it */
+    EXT_ODD = 1,            /* SIGNAL: the parity of the barrier's number */
+    EXT_HAS_VALUES = 2,     /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
+    EXT_VOTE = 4,           /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
+    EXT_TELL_ALL = 1,       /* BROKEN: the sender has freed the window, so the receiver tells the other ranks */
+    EXT_QUEUED = 1,         /* PROBE: the sender has something that waits for the gate, and that it has not sent */
     EXT_WANTS_EXCLUSIVE = 2, /* PROBE */
     EXT_FIRST = 1,           /* LAYOUT */
     EXT_LAST = 2             /* LAYOUT */
@@ -163,6 +173,21 @@ typedef struct {
     uint64_t fences;
 } ext_answer_body;
 
+/* Memory that one UCX key can cover: a rank's part of a window, or a region of a dynamic one. The packed keys follow.
+ */
+typedef struct {
+    uint64_t start, end;
+    uint64_t beacon;   /* its address, or 0 */
+    uint64_t detaches; /* as in the beacon now */
+    uint32_t key_size, beacon_key_size;
+} ext_area;
+
+/* What an origin reads by UCX's get, to learn without the target's help whether it may use its keys. */
+typedef struct {
+    _Atomic(uint64_t) fences;   /* that the target has finished */
+    _Atomic(uint64_t) detaches; /* of regions that had a key */
+} ext_beacon;
+
 typedef struct {
     int64_t displacement;
     uint64_t bytes;
@@ -199,6 +224,7 @@ typedef struct {
     ext_body body;
     const char *data;   /* at any alignment */
     ext_layout *layout; /* of an ACCESS */
+    bool in_place;      /* the data has landed where it belongs */
 } ext_message;
 
 /* Decodes the record that starts the `size` bytes at `bytes`, and returns how many it takes up, or 0 if it is

@@ -29,6 +29,7 @@ static void destroy(ext_family *family)
 {
     ext_map_clear(&family->ranks);
     free(family->neighbours);
+    free(family->rounds);
     free(family);
 }
 

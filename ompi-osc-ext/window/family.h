@@ -26,8 +26,10 @@ typedef struct {
     bool spans_jobs;
     uint64_t neighbours_sought; /* when their look-ups were started, or 0 */
     int neighbour_count;
-    ext_name *neighbours; /* the other members on this host */
-    ext_map ranks;        /* of the names that were asked for */
+    ext_name *neighbours;      /* the other members on this host */
+    struct ext_rounds *rounds; /* window/rounds.c, once `planned` */
+    bool planned;
+    ext_map ranks; /* of the names that were asked for */
 
     ompi_communicator_t *comm; /* once the application has freed it */
     enum ext_family_state state;

@@ -173,6 +173,7 @@ int ext_regions_attach(ext_regions *regions, void *base, size_t size, uint64_t r
     nodes[added].start = start;
     nodes[added].end = end;
     nodes[added].reference = reference;
+    tree->on_device += reference == EXT_ON_DEVICE;
     insert(tree, nodes, added);
     add_to_index(tree, nodes, added);
     ext_spin_unlock(&tree->lock);
@@ -195,6 +196,7 @@ int ext_regions_detach(ext_regions *regions, const void *base)
     ext_spin_lock(&tree->lock);
     unlink_node(nodes, place);
     nodes[removed].end = 0;
+    tree->on_device -= nodes[removed].reference == EXT_ON_DEVICE;
     if (!tree->root)
         tree->scales = 0;
     atomic_store_explicit(&tree->detaches, atomic_load_explicit(&tree->detaches, memory_order_relaxed) + 1,

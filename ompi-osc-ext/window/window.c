@@ -1,10 +1,12 @@
 /* The table of windows, and the descriptor of this rank's part of each. */
 #include "window/window.h"
 
+#include "base/accelerator.h"
 #include "base/private.h"
 #include "base/report.h"
 #include "base/settings.h"
 #include "window/memory.h"
+#include "window/registry.h"
 
 #include <stdlib.h>
 
@@ -52,27 +54,6 @@ int ext_window_enter(ext_window *window)
     return error;
 }
 
-/* `remote`: for an origin on another host. On this host, UCX reaches memory of its own directly. */
-static const ext_registration *registration_for(ext_window *window, bool remote)
-{
-    void *base = (void *)window->own.address;
-    const bool any_memory = ext_settings.ucx_rma == EXT_UCX_RMA_ALWAYS || ext.ucx->has_rdma;
-
-    if (!ext.ucx->worker || ext_settings.ucx_rma == EXT_UCX_RMA_NEVER || !window->own.size || (remote && !any_memory))
-        return NULL;
-    const ext_registration *pooled = ext_pool_registration(base, window->own.size, any_memory);
-    if (pooled || !any_memory)
-        return pooled;
-    if (!window->registration)
-        window->registration = ext_ucx_register(base, window->own.size);
-    return window->registration;
-}
-
-const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin)
-{
-    return registration_for(window, origin->card_read ? !origin->same_host : window->family->spans_hosts);
-}
-
 /* All origins must exclude each other in one way. One that goes through cross-memory attach has only the lock, and
  * one that maps the memory has the processor, which is not coherent with a network device. */
 static enum ext_domain choose_domain(ext_window *window)
@@ -82,17 +63,22 @@ static enum ext_domain choose_domain(ext_window *window)
     const bool mapped = window->flavor == MPI_WIN_FLAVOR_SHARED ||
                         (window->flavor != MPI_WIN_FLAVOR_DYNAMIC && window->own.memory != 0);
 
-    if (!window->atomics)
+    if (window->flavor == MPI_WIN_FLAVOR_CREATE && window->own.size && ext_on_device((void *)window->own.address))
+        return EXT_DOMAIN_DEVICE;
+    if (!window->atomics || (window->regions && ext.accelerated))
         return EXT_DOMAIN_LOCK;
     if (host_origins)
         return mapped ? EXT_DOMAIN_CPU : EXT_DOMAIN_LOCK;
-    return window->ranks > 1 && registration_for(window, window->family->spans_hosts) ? EXT_DOMAIN_NIC : EXT_DOMAIN_CPU;
+    return window->ranks > 1 && ext_register_part(window, window->family->spans_hosts) ? EXT_DOMAIN_NIC
+                                                                                       : EXT_DOMAIN_CPU;
 }
 
 void ext_window_describe(ext_window *window)
 {
     window->atomics = ext_hints_allow_atomics(&window->hints);
+    window->own.domain = EXT_DOMAIN_LOCK; /* the choice must not depend on the last */
     window->own.domain = choose_domain(window);
+    ext.serves_device |= window->own.domain == EXT_DOMAIN_DEVICE;
     window->own.version++;
     ext_window_close_fast_paths(window);
     ext_control_write(ext_window_control(window), &window->own);
@@ -115,7 +101,7 @@ void ext_window_destroy(ext_window *window, bool peers_done)
     ext_map_trim(&ext.windows->by_key);
     ext_window_release_memory(window, peers_done);
     ext_regions_destroy(window->regions);
-    ext_ucx_deregister(window->registration);
+    ext_registry_destroy(window);
     ext_mirrors_destroy(window->mirrors);
     ext_view_release(&window->common_view);
     free(window->partners);

@@ -23,6 +23,14 @@ enum ext_access {
     EXT_IN_LOCK_ALL
 };
 
+/* See window/registry.h. */
+struct ext_registry {
+    ext_registration *part; /* if that is not the pool's */
+    bool part_refused;
+    ext_map regions; /* registrations, by their start */
+    ext_block beacon;
+};
+
 typedef struct ext_window {
     /* The handle's table of attributes. It leads from the handle to here, and the core frees the window with it. */
     opal_hash_table_t attributes;
@@ -45,7 +53,7 @@ typedef struct ext_window {
     ext_descriptor own;
     ext_block control, memory, counters;
     ext_regions *regions;
-    ext_registration *registration; /* of memory that is not the pool's */
+    struct ext_registry *registry; /* NULL until something is registered */
     ext_mirror *mirrors;
     char *common; /* the start of a contiguous shared window, whose descriptors have offsets from it */
     ext_view *common_view;
@@ -86,6 +94,15 @@ static inline void ext_window_set_access(ext_window *window, enum ext_access acc
 static inline ext_control *ext_window_control(const ext_window *window)
 {
     return window->control.address;
+}
+
+/* Tells origins that this rank has finished another fence. */
+static inline void ext_window_count_fence(ext_window *window)
+{
+    atomic_store_explicit(&ext_window_control(window)->fences, ++window->fences, memory_order_release);
+    if (EXT_UNLIKELY(window->registry) && window->registry->beacon.address)
+        atomic_store_explicit(&((ext_beacon *)window->registry->beacon.address)->fences, window->fences,
+                              memory_order_release);
 }
 
 static inline ext_counter *ext_window_counter(const ext_window *window, uint32_t index)
@@ -147,9 +164,6 @@ int ext_window_enter(ext_window *window);
 
 /* Publishes `own` as the next version of this rank's descriptor, with the atomicity domain that suits it. */
 void ext_window_describe(ext_window *window);
-
-/* The key with which UCX's put, get and atomics reach this rank's part from `origin`; NULL if they'd be no use. */
-const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin);
 
 /* NULL for a window that is freed or not yet created. */
 ext_window *ext_window_find(uint64_t key);

@@ -1,5 +1,5 @@
-/* Counts what the basic patterns cost a rank in a large job. Each rank has a host to itself, so that all of its
- * messages cross the network, and they form a ring. A pattern runs twice: the first time includes what is done once for
+/* Counts what the basic patterns cost a rank in a large job. Only messages between hosts count,
+ * and the ranks form a ring. A pattern runs twice: the first time includes what is done once for
  * a peer or window. */
 #include "calls.h"
 
@@ -13,7 +13,7 @@
 #include "model/report.h"
 #include "scenarios.h"
 
-int census_ranks = 64;
+int census_ranks = 64, census_hosts;
 
 struct ring {
     MPI_Comm world;
@@ -64,6 +64,11 @@ static void create_and_free(const struct ring *ring)
     MPI_Win_free(&win);
 }
 
+static void empty_fence(const struct ring *ring)
+{
+    MPI_Win_fence(0, ring->win);
+}
+
 static void fence(const struct ring *ring)
 {
     MPI_Win_fence(MPI_MODE_NOPRECEDE, ring->win);
@@ -92,10 +97,11 @@ static void lock_all(const struct ring *ring)
 static const struct pattern {
     const char *name;
     void (*run)(const struct ring *ring);
-    int budget, budget_per_round; /* a barrier has log2(ranks) rounds */
+    int budget, budget_per_round; /* a barrier has log2(hosts) rounds, for one rank of each host */
 } patterns[] = {{"create and free, no_locks", create_and_free_locally, 0, 0},
                 {"post, start, 2 puts, complete, wait", post_and_start, 4, 0},
                 {"lock_all, 2 puts, unlock_all", lock_all, 4, 0},
+                {"empty fence", empty_fence, 0, 1},
                 {"fence, 2 puts, fence", fence, 3, 1},
                 {"create and free", create_and_free, 0, 1}};
 
@@ -130,8 +136,9 @@ static double memory(MPI_Comm world)
 
 static void count_pattern(const struct pattern *pattern, struct ring *ring, double memory_before)
 {
-    const int rounds = 32 - __builtin_clz((unsigned)census_ranks - 1);
-    const uint64_t budget = pattern->budget + pattern->budget_per_round * rounds;
+    const int rounds = 31 - __builtin_clz(2 * (unsigned)census_hosts - 1);
+    const bool none_rides = pattern->run == fence && census_hosts < census_ranks; /* no neighbour gets a signal */
+    const uint64_t budget = pattern->budget + none_rides + pattern->budget_per_round * rounds;
 
     ring->win = allocate(ring->world, MPI_INFO_NULL);
     const struct tally first = measure(pattern, ring), second = measure(pattern, ring);
@@ -139,10 +146,10 @@ static void count_pattern(const struct pattern *pattern, struct ring *ring, doub
     const double held = memory(ring->world) - memory_before;
     if (self->number != 0)
         return;
-    printf("| %s | %.1f | %.0f | %.1f | %.0f |\n", pattern->name, (double)first.sum.messages / census_ranks,
-           (double)first.sum.bytes / census_ranks, (double)second.sum.messages / census_ranks,
-           (double)second.sum.bytes / census_ranks);
-    if (second.most.messages > budget + 2 || second.sum.messages > budget * census_ranks + census_ranks / 2)
+    printf("| %s | %.2f | %.0f | %.2f | %.0f | %" PRIu64 " |\n", pattern->name,
+           (double)first.sum.messages / census_ranks, (double)first.sum.bytes / census_ranks,
+           (double)second.sum.messages / census_ranks, (double)second.sum.bytes / census_ranks, second.sum.messages);
+    if (second.most.messages > budget + 2 || second.sum.messages > budget * census_hosts + census_hosts / 2)
         fail("too many messages in \"%s\": up to %" PRIu64 " from one rank, with a budget of %" PRIu64, pattern->name,
              second.most.messages, budget);
     if (pattern == &patterns[sizeof patterns / sizeof *patterns - 1])
@@ -169,9 +176,10 @@ static void run(int rank, MPI_Comm world)
     MPI_Group_incl(all, 2, ring.neighbours, &ring.group);
     MPI_Group_free(&all);
     if (rank == 0)
-        printf("What each of %d ranks sends, on average:\n\n"
-               "| pattern | messages, first time | bytes | messages, again | bytes |\n|---|--:|--:|--:|--:|\n",
-               census_ranks);
+        printf("What each of %d ranks on %d hosts sends to other hosts, on average:\n\n"
+               "| pattern | messages, first time | bytes | messages, again | bytes | all ranks' messages, again |\n"
+               "|---|--:|--:|--:|--:|--:|\n",
+               census_ranks, census_hosts);
     const double before = memory(world);
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         count_pattern(&patterns[i], &ring, before);
@@ -185,7 +193,7 @@ static void prepare(struct setup *setup, uint64_t seed)
 {
     (void)seed;
     *setup = (struct setup){.ranks = census_ranks,
-                            .hosts = census_ranks,
+                            .hosts = census_hosts,
                             .cma = true,
                             .shared_memory = true,
                             .ucx_rma = EXT_UCX_RMA_AUTO,

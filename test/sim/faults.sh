@@ -41,12 +41,12 @@ plant() { # NAME SCENARIO SYMPTOM SOURCE SED-SCRIPT
 }
 
 # Faults that random programs must show.
-plant packets-in-any-order small 'wrong|crashed|hangs|the component ended' transport/channel.c 's/from.sequence != peer->received/false/'
+plant packets-in-any-order small 'wrong|crashed|hangs|the component ended' transport/intake.c 's/from.sequence != peer->received/false/'
 plant access-before-its-fence small wrong target/dispatch.c \
     's/!ext_window_has_reached(window, message->body.access.gate)/window->own.version < message->body.access.gate.version/'
 plant fence-without-gate small wrong sync/fence.c 's/barrier.votes |= MESSAGES_RODE/barrier.votes |= 0/'
 plant lock-not-exclusive small wrong origin/lock.c 's/return exclusive ? EXT_HOLD_EXCLUSIVE :/return/'
-plant puts-not-flushed small wrong origin/rdma.c 's/unflushed = true/unflushed = false/'
+plant puts-not-flushed small wrong origin/rdma.c 's/unflushed |= put/unflushed = false/'
 plant atomics-in-any-order small wrong origin/route.c 's/ || must_follow_atomics(op)//'
 plant parked-for-ever small hangs sync/fence.c '/ext_dispatch_resume/d'
 plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/return true ||/'

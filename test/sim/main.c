@@ -21,11 +21,12 @@ static const char usage[] = "usage: sim [OPTION...] SCENARIO...\n"
                             "  --jobs N             processes that share them (default: one for each core)\n"
                             "  --verbose            print the program, and each call and record as it happens\n"
                             "  --ranks N            of the census, from 3 (default: 64)\n"
+                            "  --per-host N         ranks of the census on each host (default: 1)\n"
                             "  --allow-debts        let a call leave unsent what its rank owes, to see what follows\n"
                             "scenarios: small, large (random programs), census, scripts (all that follow)";
 
 struct options {
-    uint64_t first, count, workers, ranks;
+    uint64_t first, count, workers, ranks, per_host;
     const struct scenario **scenarios; /* ends with NULL */
 };
 
@@ -67,6 +68,8 @@ static bool parse_options(int argc, char **argv, struct options *options)
             valid = parse_number(argv[++i], &options->workers);
         } else if (strcmp(argv[i], "--ranks") == 0 && i + 1 < argc) {
             valid = parse_number(argv[++i], &options->ranks);
+        } else if (strcmp(argv[i], "--per-host") == 0 && i + 1 < argc) {
+            valid = parse_number(argv[++i], &options->per_host) && options->per_host;
         } else if (strcmp(argv[i], "--seeds") == 0 && i + 2 < argc) {
             valid = parse_number(argv[i + 1], &options->first) && parse_number(argv[i + 2], &options->count);
             i += 2;
@@ -162,7 +165,7 @@ int main(int argc, char **argv)
         script_count++;
     const struct scenario *chosen[argc * (script_count + 1)];
     memset(chosen, 0, sizeof chosen);
-    struct options options = {.first = 1, .count = 1000, .ranks = census_ranks, .scenarios = chosen};
+    struct options options = {.first = 1, .count = 1000, .ranks = census_ranks, .per_host = 1, .scenarios = chosen};
     options.workers = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     if (!parse_options(argc, argv, &options)) {
         fputs(usage, stderr);
@@ -172,6 +175,7 @@ int main(int argc, char **argv)
         return 2;
     }
     census_ranks = (int)options.ranks;
+    census_hosts = (int)((options.ranks - 1) / options.per_host + 1);
 
     start_mpi();
     report_crashes(argv[0]);

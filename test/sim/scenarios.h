@@ -12,6 +12,6 @@ extern const struct scenario scripts[];
 
 /* census.c: prints what the basic patterns cost each of `census_ranks` ranks, and fails if one exceeds its budget. */
 extern const struct scenario census;
-extern int census_ranks;
+extern int census_ranks, census_hosts;
 
 #endif

@@ -14,7 +14,7 @@ static bool parameter_is(const char *variable, const char *value)
 static enum pvar expected_path(enum flavor flavor, bool one_host)
 {
     if (!one_host)
-        return parameter_is("OMPI_MCA_osc_ext_ucx_rma", "always") && flavor != DYNAMIC ? OPS_UCX_RMA : PVARS;
+        return parameter_is("OMPI_MCA_osc_ext_ucx_rma", "always") ? OPS_UCX_RMA : PVARS;
     if (parameter_is("OMPI_MCA_osc_ext_shared_memory", "0"))
         return flavor == ALLOCATED ? OPS_UCX_RMA : PVARS;
     if (flavor == ALLOCATED)

@@ -507,13 +507,13 @@ static void write_target(const errand *head, char *to)
 }
 
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
-                     ext_span result, uint64_t bytes)
+                     ext_span result, uint64_t position, uint64_t end)
 {
     const size_t limit = action.kind == EXT_FETCH ? MOST_FETCHED : MOST_BYTES;
 
-    for (uint64_t position = 0; position < bytes;) {
+    while (position < end) {
         errand head = {.action = action};
-        const size_t blocks = describe(&head, target, position, ext_portion(action, bytes - position, limit));
+        const size_t blocks = describe(&head, target, position, ext_portion(action, end - position, limit));
         const errand_parts parts = append(batch, owner, head, operand, result, position);
         write_target(&head, parts.target);
         batch->blocks += blocks;

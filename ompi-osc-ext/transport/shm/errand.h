@@ -18,10 +18,10 @@ typedef struct {
     uint32_t batches_taken;
 } ext_errands;
 
-/* Adds an operation, whose range is checked, to the batch, and runs the batch whenever it is full.
- * The operand is copied at once. The result is written by ext_errands_run at the latest. */
+/* Adds the packed bytes from `position` to `end` of an operation, whose range is checked, and runs the batch whenever
+ * it is full. The operand is copied at once. The result is written by ext_errands_run at the latest. */
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
-                     ext_span result, uint64_t bytes);
+                     ext_span result, uint64_t position, uint64_t end);
 
 /* The same for a block of up to a page, with contiguous buffers. */
 void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,

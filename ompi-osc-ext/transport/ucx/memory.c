@@ -7,23 +7,34 @@
 #include <stdlib.h>
 #include <ucp/api/ucp.h>
 
-ext_registration *ext_ucx_register(void *address, size_t size)
+static bool map(void *address, size_t size, ucp_mem_h *handle)
 {
     const ucp_mem_map_params_t parameters = {
         .field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH | UCP_MEM_MAP_PARAM_FIELD_FLAGS,
         .address = address,
         .length = size,
         .flags = address ? 0 : UCP_MEM_MAP_ALLOCATE};
+
+    ext.ucx->quiet = address;
+    const ucs_status_t status = ucp_mem_map(ext.ucx->context, &parameters, handle);
+    ext.ucx->quiet = false;
+    if (status != UCS_OK)
+        *handle = NULL;
+    return status == UCS_OK;
+}
+
+ext_registration *ext_ucx_register(void *address, size_t size)
+{
     ucp_mem_attr_t attributes = {.field_mask = UCP_MEM_ATTR_FIELD_ADDRESS};
     ext_registration *registration = ext_zalloc(sizeof *registration);
 
-    if (ucp_mem_map(ext.ucx->context, &parameters, &registration->handle) != UCS_OK ||
-        ucp_mem_query(registration->handle, &attributes) != UCS_OK ||
+    if (!map(address, size, &registration->handle) || ucp_mem_query(registration->handle, &attributes) != UCS_OK ||
         ucp_rkey_pack(ext.ucx->context, registration->handle, &registration->key, &registration->key_size) != UCS_OK) {
         ext_ucx_deregister(registration);
         return NULL;
     }
     registration->address = attributes.address;
+    ext.statistics.registrations += address != NULL;
     return registration;
 }
 
@@ -50,11 +61,28 @@ void ext_ucx_forget(ext_key *key)
         ucp_rkey_destroy(key);
 }
 
+/* UCX keeps a registration in its cache, so the trial saves the transfer as much as it costs. */
+bool ext_ucx_can_use(const void *buffer, size_t size)
+{
+    struct ext_ucx *ucx = ext.ucx;
+    ucp_mem_h handle;
+
+    if (!ucx->registers || size < ucx->zero_copy_from)
+        return true;
+    if (buffer == ucx->refused || !map((void *)buffer, size, &handle)) {
+        ucx->refused = buffer;
+        return false;
+    }
+    ucp_mem_unmap(ucx->context, handle);
+    return true;
+}
+
 static void finish(ucs_status_t status, ext_callback *callback)
 {
     if (status != UCS_OK && !ext_finalizing())
         ext_note_loss("a one-sided transfer failed in UCX: %s", ucs_status_string(status));
-    callback->done(callback);
+    if (!ext.ucx->ending)
+        callback->done(callback);
 }
 
 static void completed(void *request, ucs_status_t status, void *callback)

@@ -11,44 +11,78 @@
 typedef struct ucp_ep ext_endpoint;
 typedef struct ucp_rkey ext_key;
 
-/* ---- The worker and active messages (worker.c) ---- */
+typedef struct ext_callback {
+    void (*done)(struct ext_callback *callback); /* may be called before the starting call returns */
+} ext_callback;
+
+/* As it arrives. It has either its data, or an offer of it, which must be accepted sooner or later. */
+typedef struct {
+    const char *header;
+    size_t header_size;
+    const char *data;
+    size_t size;
+    void *offer;
+} ext_ucx_message;
 
 typedef struct {
-    void (*receive)(const char *header, size_t header_size, const char *data, size_t size);
+    void (*receive)(const ext_ucx_message *message);
     void (*lost)(void *peer, const char *cause);
 } ext_ucx_handlers;
 
 struct ext_ucx {
     struct ucp_context *context; /* NULL until started */
     struct ucp_worker *worker;
-    bool has_rdma; /* a network device does put, get and atomics without the target's processor */
+    bool has_rdma;         /* a network device does put and get without the target's processor */
+    bool registers;        /* a network device needs buffers to be registered, */
+    size_t zero_copy_from; /* which UCX does for those of this size or more */
     bool forwards_unmaps;
+    bool quiet;  /* UCX's complaints are dropped */
+    bool ending; /* nothing is handed up any more */
     ext_ucx_handlers handlers;
     struct ucp_address *address;
     size_t address_size;
+    uint64_t copied_bytes; /* the generic datatype of messages */
+    const void *refused;   /* the last buffer that could not be registered */
+    void **closings;
+    size_t closing_count;
 };
+
+/* ---- The worker and its endpoints (worker.c) ---- */
 
 void ext_ucx_open(void);
 void ext_ucx_close(void);
 
 /* NULL, or why UCX can't be used. */
 const char *ext_ucx_start(ext_ucx_handlers handlers);
+/* Parts of that, in fabric.c and message.c. They return UCX's status. */
+int ext_ucx_make_context(void);
+int ext_ucx_start_messages(void);
+
 const void *ext_ucx_address(size_t *size);
 int ext_ucx_poll(void);
 
-/* `peer` is for the `lost` handler, which only peers on other hosts have. Returns NULL and sets `cause` on failure. */
-ext_endpoint *ext_ucx_connect(const void *address, bool same_host, void *peer, const char **cause);
+/* If `watched`, the `lost` handler hears of the failure of `peer`. Both ends must agree on that. Returns NULL and sets
+ * `cause` on failure. */
+ext_endpoint *ext_ucx_connect(const void *address, bool watched, void *peer, const char **cause);
+/* Starts to deliver what has been sent, and then closes. Other endpoints end with the worker, and send nothing more. */
 void ext_ucx_disconnect(ext_endpoint *endpoint);
-
-/* Returns NULL if the buffers are free again, else a handle for ext_ucx_sent. */
-void *ext_ucx_send(ext_endpoint *endpoint, const void *header, size_t header_size, const void *data, size_t size);
-/* Once true, the handle is gone. */
-bool ext_ucx_sent(void *handle);
-void ext_ucx_abandon(void *handle);
+/* Waits for all of those together, for a second at most: a peer may have exited already. */
+void ext_ucx_await_disconnects(void);
 
 /* For the progress thread, with the lock held: a descriptor to poll for events, or -1 if some are waiting. */
 int ext_ucx_arm(void);
 void ext_ucx_wake(void);
+
+/* ---- Active messages (message.c) ---- */
+
+/* Returns NULL if the buffers are free again, else a handle for ext_ucx_sent. */
+void *ext_ucx_send(ext_endpoint *endpoint, const void *header, size_t header_size, const void *data, size_t size,
+                   bool offer);
+/* Once true, the handle is gone. */
+bool ext_ucx_sent(void *handle);
+void ext_ucx_abandon(void *handle);
+
+void ext_ucx_accept(void *offer, void *to, size_t size, ext_callback *callback);
 
 /* ---- Memory handles, put, get and atomics (memory.c) ---- */
 
@@ -67,9 +101,8 @@ void ext_ucx_deregister(ext_registration *registration);
 ext_key *ext_ucx_unpack(ext_endpoint *endpoint, const void *packed);
 void ext_ucx_forget(ext_key *key);
 
-typedef struct ext_callback {
-    void (*done)(struct ext_callback *callback); /* may be called before the starting call returns */
-} ext_callback;
+/* Whether a put or get may have this buffer. It may not if UCX would fail to register it, as for read-only memory. */
+bool ext_ucx_can_use(const void *buffer, size_t size);
 
 /* A put is done when its buffer is free; a flush when all earlier puts are at the target. */
 void ext_ucx_put(ext_endpoint *endpoint, ext_key *key, uint64_t address, const void *from, size_t size,

@@ -111,6 +111,11 @@ void worlds_create(void)
     }
 }
 
+int __wrap_ompi_proc_world_size(void)
+{
+    return job.setup.ranks;
+}
+
 opal_proc_t *__wrap_opal_proc_local_get(void)
 {
     return &self->member->near.super;

@@ -1,6 +1,7 @@
 /* Stands in for PMIx under the real transport/bootstrap.c. A look-up takes a while, and one that comes before its key
  * is published either fails or waits in the server. */
 #include <pmix.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "arena.h"
@@ -83,6 +84,16 @@ pmix_status_t __wrap_PMIx_Get_nb(const pmix_proc_t *process, const char key[], c
                               .argument = argument};
     self->pmix->asked = lookup;
     ask(lookup);
+    return PMIX_SUCCESS;
+}
+
+/* Only the number of a host is asked for in this way. */
+pmix_status_t __wrap_PMIx_Get(const pmix_proc_t *process, const char key[], const pmix_info_t info[], size_t count,
+                              pmix_value_t **value)
+{
+    (void)key, (void)info, (void)count;
+    *value = malloc(sizeof **value);
+    **value = (pmix_value_t){.type = PMIX_UINT32, .data.uint32 = (uint32_t)job.ranks[process->rank].host};
     return PMIX_SUCCESS;
 }
 

@@ -23,7 +23,7 @@ struct flight {
     const ext_key *key;
     enum ext_atomic op;
     ext_callback *callback;
-    bool sent;
+    bool sent, offered;
 };
 
 struct line {
@@ -122,7 +122,7 @@ const char *ext_ucx_start(ext_ucx_handlers handlers)
     self->ucx->handlers = handlers;
     ext.ucx->context = (struct ucp_context *)self->ucx;
     ext.ucx->worker = (struct ucp_worker *)self->ucx;
-    ext.ucx->has_rdma = job.setup.rdma;
+    ext.ucx->has_rdma = ext.ucx->registers = job.setup.rdma;
     return NULL;
 }
 
@@ -157,11 +157,11 @@ static void become_connected(struct flight *connection)
     }
 }
 
-ext_endpoint *ext_ucx_connect(const void *address, bool same_host, void *peer, const char **cause)
+ext_endpoint *ext_ucx_connect(const void *address, bool watched, void *peer, const char **cause)
 {
     struct flight *connection = scratch(sizeof *connection);
 
-    (void)same_host, (void)peer, (void)cause;
+    (void)watched, (void)peer, (void)cause;
     connection->endpoint = scratch(sizeof *connection->endpoint);
     connection->endpoint->from = self;
     connection->endpoint->to = &job.ranks[*(const int *)address];
@@ -172,7 +172,14 @@ ext_endpoint *ext_ucx_connect(const void *address, bool same_host, void *peer, c
 
 void ext_ucx_disconnect(ext_endpoint *endpoint)
 {
-    (void)endpoint;
+    if (!job.setup.errors_expected)
+        fail("misuse of UCX: rank %d would wait for rank %d, which may have exited, to acknowledge a close",
+             endpoint->from->number, endpoint->to->number);
+}
+
+void ext_ucx_await_disconnects(void)
+{
+    ext.ucx->ending = true;
 }
 
 bool endpoint_connected(const ext_endpoint *endpoint)
@@ -217,15 +224,43 @@ int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec
 
 static void receive(struct flight *message)
 {
-    self->ucx->handlers.receive(message->header, message->header_size, message->data, message->size);
+    if (!ext.ucx->ending)
+        self->ucx->handlers.receive(&(ext_ucx_message){message->header, message->header_size,
+                                                       message->offered ? NULL : message->data, message->size,
+                                                       message->offered ? message : NULL});
 }
 
 static void depart(struct flight *message)
 {
     message->header = scratch_copy(message->header, message->header_size);
+    if (!message->offered)
+        message->data = scratch_copy(message->data, message->size);
+    message->sent = !message->offered;
+    then(message, latency(), message->endpoint->to, receive);
+}
+
+static void land_offer(struct flight *message)
+{
+    memcpy(message->result, message->data, message->size);
+    message->callback->done(message->callback);
+}
+
+static void send_offer(struct flight *message)
+{
     message->data = scratch_copy(message->data, message->size);
     message->sent = true;
-    then(message, latency(), message->endpoint->to, receive);
+    then(message, latency(), message->endpoint->to, land_offer);
+}
+
+/* The data needs a poll of its sender, and then one of its receiver. */
+void ext_ucx_accept(void *offer, void *to, size_t size, ext_callback *callback)
+{
+    struct flight *message = offer;
+
+    (void)size;
+    message->result = to;
+    message->callback = callback;
+    then(message, latency(), message->endpoint->from, send_offer);
 }
 
 static void send_message(struct flight *message)
@@ -236,11 +271,16 @@ static void send_message(struct flight *message)
         depart(message);
 }
 
-void *ext_ucx_send(ext_endpoint *endpoint, const void *header, size_t header_size, const void *data, size_t size)
+void *ext_ucx_send(ext_endpoint *endpoint, const void *header, size_t header_size, const void *data, size_t size,
+                   bool offer)
 {
-    struct flight *message = start(
-        (struct flight){.endpoint = endpoint, .header = header, .header_size = header_size, .data = data, .size = size},
-        send_message);
+    struct flight *message = start((struct flight){.endpoint = endpoint,
+                                                   .header = header,
+                                                   .header_size = header_size,
+                                                   .data = data,
+                                                   .size = size,
+                                                   .offered = offer},
+                                   send_message);
     return message->sent ? NULL : message;
 }
 
@@ -293,6 +333,12 @@ void ext_ucx_forget(ext_key *key)
 {
     if (key)
         key->forgotten = true;
+}
+
+bool ext_ucx_can_use(const void *buffer, size_t size)
+{
+    (void)buffer, (void)size;
+    return !job.setup.rdma || !one_in(&chance, 16);
 }
 
 /* ---- Put, get and atomics ---- */
