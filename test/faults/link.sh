@@ -2,6 +2,7 @@
 # Runs the program over each kind of bad link.
 source "$(dirname "$0")/jobs.sh"
 
+[[ ${UCX_TLS:-} != *verbs* ]] || skip "it spoils the test hosts' TCP link, which verbs don't use"
 for tool in nft vde_switch wirefilter; do
     command -v "$tool" > /dev/null || skip "$tool is missing; Debian has it in nftables, vde-switch or vde-wirefilter"
 done
