@@ -15,7 +15,9 @@ from typing import Union
 from .peers import TOP, Contender, SetupError
 from .programs import PERF, SOURCES, executable
 
-HOSTS = TOP / "test/tools/hosts"
+# Under test/cluster/run the hosts are a cluster's, and its launcher stands in for that of the test hosts.
+ON_CLUSTER = "OSC_EXT_CLUSTER" in os.environ
+HOSTS = TOP / ("test/cluster/launch" if ON_CLUSTER else "test/tools/hosts")
 
 # The cases of a program that is timed from outside, by perf/stopwatch.
 WHOLE_LAUNCH = ["launch"]
@@ -59,6 +61,8 @@ def two_cores() -> list[int]:
 
 
 def why_no_test_hosts() -> str | None:
+    if ON_CLUSTER:
+        return None
     done = subprocess.run([HOSTS, "2", "true"], capture_output=True, text=True, timeout=30, check=False)
     return None if done.returncode == 0 else done.stderr.strip() or f"{HOSTS} failed"
 
@@ -71,9 +75,12 @@ def mpirun(contender: Contender, place: Place, ranks: int) -> list[str]:
         script = 'exec "$0" -launcher rsh -launcher-exec "$HOSTS_AGENT" -hosts "$HOSTS_LIST" "$@"'
         return ["sh", "-c", script, *command]
     parameters = dict(OPEN_MPI_PARAMETERS)
+    if ON_CLUSTER:  # the site's choice, since osc/rdma reaches a fabric only through a btl
+        del parameters["pml"], parameters["btl"]
     if contender.osc is not None:
         parameters["osc"] = contender.osc
-    command = [str(contender.mpi.bin / "mpirun"), "-n", str(ranks), "--bind-to", "none"]
+    binding = "core" if ON_CLUSTER and ranks == 2 else "none"
+    command = [str(contender.mpi.bin / "mpirun"), "-n", str(ranks), "--bind-to", binding]
     if ranks > 2:
         command.append("--oversubscribe")
         parameters["mpi_yield_when_idle"] = "1"
@@ -100,16 +107,18 @@ class Launcher:
     def __init__(self, programs: Path, log: Path) -> None:
         self.programs = programs
         self.log = log
-        self.cores = ",".join(map(str, two_cores()))
+        self.cores = "" if ON_CLUSTER else ",".join(map(str, two_cores()))
         log.write_text("")
 
     def prefix(self, contender: Contender, place: Place, ranks: int, timed: bool) -> list[str]:
         """The words that go in front of a program. Only two ranks get cores of their own."""
-        hosts = [str(HOSTS), str(place.hosts)] if place.hosts > 1 else []
+        hosts = [str(HOSTS), str(place.hosts)] if place.hosts > 1 or ON_CLUSTER else []
         stopwatch = [str(PERF / "stopwatch"), *WHOLE_LAUNCH] if timed else []
-        pin = [str(PERF / "pin"), self.cores] if ranks == 2 else []
+        pin = [str(PERF / "pin"), self.cores] if ranks == 2 and self.cores else []
         variables = ["env", *contender.variables, *place.variables]
-        return hosts + stopwatch + mpirun(contender, place, ranks) + variables + pin
+        # A cluster's launcher takes mpirun's words, and the making of test hosts is not to be timed.
+        front = stopwatch + hosts if ON_CLUSTER else hosts + stopwatch
+        return front + mpirun(contender, place, ranks) + variables + pin
 
     def execute(self, command: list[str], seconds: int, variables: dict[str, str]) -> tuple[dict[str, Outcome], str]:
         """Returns what the command printed and, if it failed, how."""

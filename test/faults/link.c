@@ -1,7 +1,7 @@
 /* Over a slow or lossy link every result is right. Over one that is cut the job waits, and goes on if the link comes
  * back; once TCP gives up, the job ends and says so. Rank 0 asks for the cut by making the file that is named in
  * CUT_REQUEST, which disappears when it is done.
- * test: rows=hosts,hosts-rma launch=2 timeout=180 */
+ * test: rows=hosts,hosts-rma launch=2 timeout=180 needs=test-hosts */
 #include "faults.h"
 #include <fcntl.h>
 

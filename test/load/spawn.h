@@ -1,4 +1,5 @@
-/* Spawns copies of the test. */
+/* Spawns copies of the test.
+ * test: needs=mpirun */
 #ifndef SPAWN_H
 #define SPAWN_H
 

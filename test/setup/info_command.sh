@@ -24,9 +24,12 @@ says 'ok +memory +windows can take [0-9]+ MiB'
 says 'UCX .* posix/memory'
 says 'A window works on all ranks'
 
-if [[ $MPIRUN == *tools/hosts* ]]; then
-    says 'rank.* on h1:'
-    says 'rank.* on h2:'
+if [[ $MPIRUN == *tools/hosts* || $MPIRUN == *cluster/launch* ]]; then
+    hosts=$("${mpirun[@]}" uname -n | cut -d. -f1 | sort -u)
+    [[ $(wc -l <<< "$hosts") -eq 2 ]]
+    for host in $hosts; do
+        says "rank.* on ${host}[.:]"
+    done
     expect 1 "${mpirun[@]}" env UCX_TLS=posix,self "$info"
     says 'FAILED +UCX +no transport leads to another host'
     says 'to fix it: .*UCX_TLS'

@@ -16,7 +16,7 @@ records() {
 
 # A file for each rank, because mpirun may mix their lines.
 # shellcheck disable=SC2016 # the inner shell's variables
-"${mpirun[@]}" env OMPI_MCA_osc_ext_log=1 sh -c 'exec "$0" 2>"$1/$OMPI_COMM_WORLD_RANK"' "$1" "$logs" ||
+"${mpirun[@]}" env OMPI_MCA_osc_ext_log=1 sh -c 'exec "$0" 2>"$1/$PMIX_RANK"' "$1" "$logs" ||
     fail "the job died"
 for rank in 0 1; do
     diff <(records $rank sent) <(records $((1 - rank)) received) || fail "the two logs of rank $rank's records differ"

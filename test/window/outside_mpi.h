@@ -1,5 +1,6 @@
 /* Passive-target epochs on rank 0 while it makes no MPI call. A file, which grows by a byte at each step, tells the
- * origins that rank 0 has left MPI and rank 0 that they are done. */
+ * origins that rank 0 has left MPI and rank 0 that they are done.
+ * test: needs=one-machine */
 #ifndef OUTSIDE_MPI_H
 #define OUTSIDE_MPI_H
 
