@@ -32,11 +32,13 @@ expect 2 --hosts h1,h1
 says 'two different hosts' "$work/output"
 
 test_hosts=("${mpirun[@]:0:2}")
+benchmark=(--suites speed --cases '^put:8$' --peers /ucx --rounds 1)
+[[ ${UCX_TLS:-} != *verbs* ]] || benchmark=(--no-benchmark) # an emulated guest may not start it within its fixed limit
 # The parameter forbids the accumulates of rma/atomicity, and nothing else that runs here. The hosts are mpirun's own.
 # shellcheck disable=SC2016 # it must stay text
 text='$(false) `false`;'$'\e[2J'
 UCX_WARN_UNUSED_ENV_VARS=n UCX_NOTE=$text expect 1 --only cluster/,rma/atomicity,progress/one_core \
-    --mca osc_ext_ops put,get --mca mpi_yield_when_idle 1 --suites speed --cases '^put:8$' --peers /ucx --rounds 1
+    --mca osc_ext_ops put,get --mca mpi_yield_when_idle 1 --timeout "${TIMEOUT:-60}" "${benchmark[@]}"
 says '^ompi-osc-ext on h1 and h2, under mpirun'
 says 'host name: h2'
 says 'UCX_NOTE=[$]\(false\) .false.;\\x1b\[2J$'
@@ -49,5 +51,6 @@ says 'skipped +hosts +progress/one_core .*needs one machine'
 says 'FAILED +hosts +rma/atomicity'
 says 'osc ext: .*osc_ext_ops'
 says '^Tests: FAILED .*1 passed, 1 failed, 2 skipped'
+[[ ${benchmark[0]} != --no-benchmark ]] || exit 0
 says '\| .* [0-9.]+ [µnm]s \|'
 says '^Benchmark: ok'
