@@ -15,6 +15,7 @@ bool opal_cuda_check_bufs(const char *one, const char *other)
 
 #else
 
+#include "opal/constants.h"
 #include "opal/mca/accelerator/accelerator.h"
 
 #include <string.h>
