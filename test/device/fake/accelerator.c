@@ -48,10 +48,13 @@ static int succeed(void)
     return OPAL_SUCCESS;
 }
 
-static int make_object(int device, opal_object_t **object)
+typedef opal_object_t handle;
+static OBJ_CLASS_INSTANCE(handle, opal_object_t, NULL, NULL);
+
+static int make_object(int device, handle **object)
 {
     (void)device;
-    *object = OBJ_NEW(opal_object_t);
+    *object = OBJ_NEW(handle);
     return OPAL_SUCCESS;
 }
 
