@@ -47,6 +47,8 @@ plant access-before-its-fence small wrong target/dispatch.c \
 plant fence-without-gate small wrong sync/fence.c 's/barrier.votes |= MESSAGES_RODE/barrier.votes |= 0/'
 plant lock-not-exclusive small wrong origin/lock.c 's/return exclusive ? EXT_HOLD_EXCLUSIVE :/return/'
 plant puts-not-flushed small wrong origin/rdma.c 's/unflushed |= put/unflushed = false/'
+plant key-before-the-fence small wrong origin/keys.c 's/past_fence = ext_link_past_fence(link)/past_fence = true/'
+plant released-too-early large 'wrong|hangs|the component ended' window/rounds.c 's/(ext_round){parent, parent,/(ext_round){parent, -1,/'
 plant atomics-in-any-order small wrong origin/route.c 's/ || must_follow_atomics(op)//'
 plant parked-for-ever small hangs sync/fence.c '/ext_dispatch_resume/d'
 plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/return true ||/'
