@@ -75,6 +75,7 @@ mca_osc_ext_la_SOURCES = \
     target/dispatch.c \
     target/progress.c \
     target/serve.c \
+    sync/arrivals.c \
     sync/fence.c \
     sync/flush.c \
     sync/lock.c \
