@@ -8,23 +8,30 @@
 
 /* fence.c */
 int ext_fence(ext_window *set, int assertion);
+int ext_ifence(ext_window *set, int assertion, ompi_request_t **request);
 
 /* pscw.c */
 int ext_post(ext_window *set, ompi_group_t *group, int assertion);
 int ext_start(ext_window *set, ompi_group_t *group, int assertion);
 int ext_complete(ext_window *set);
+int ext_icomplete(ext_window *set, ompi_request_t **request);
 int ext_wait(ext_window *set);
+int ext_iwait(ext_window *set, ompi_request_t **request);
 int ext_test(ext_window *set, int *done);
 
 /* lock.c */
 int ext_lock(ext_window *set, bool exclusive, int rank, int assertion);
+int ext_ilock(ext_window *set, bool exclusive, int rank, int assertion, ompi_request_t **request);
 int ext_unlock(ext_window *set, int rank);
+int ext_iunlock(ext_window *set, int rank, ompi_request_t **request);
 int ext_lock_all(ext_window *set, int assertion);
 int ext_unlock_all(ext_window *set);
 
 /* flush.c; `remote` is false for the local flushes */
 int ext_flush(ext_window *set, int rank, bool remote);
+int ext_iflush(ext_window *set, int rank, ompi_request_t **request);
 int ext_flush_all(ext_window *set, bool remote);
+int ext_iflush_all(ext_window *set, ompi_request_t **request);
 int ext_sync_memory(ext_window *set);
 /* The fast path of a flush with nothing to complete. It needs no guard, and says whether it has done the call. */
 bool ext_flush_at_once(const ext_window *window, int rank, bool remote);

@@ -169,3 +169,9 @@ int ext_fence(ext_window *set, int assertion)
     ext_completion_enter_closing(completion);
     return ext_await(completion);
 }
+
+int ext_ifence(ext_window *set, int assertion, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_fence(set, assertion);
+}

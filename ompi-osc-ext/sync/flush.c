@@ -113,3 +113,15 @@ int ext_sync_memory(ext_window *set)
     ext_on_sync(&sync, EXT_LEAVING);
     return MPI_SUCCESS;
 }
+
+int ext_iflush(ext_window *set, int rank, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_flush(set, rank, true);
+}
+
+int ext_iflush_all(ext_window *set, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_flush_all(set, true);
+}

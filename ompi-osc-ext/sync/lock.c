@@ -280,3 +280,15 @@ int ext_unlock_all(ext_window *set)
     }
     return await_unlock(&own);
 }
+
+int ext_ilock(ext_window *set, bool exclusive, int rank, int assertion, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_lock(set, exclusive, rank, assertion);
+}
+
+int ext_iunlock(ext_window *set, int rank, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_unlock(set, rank);
+}

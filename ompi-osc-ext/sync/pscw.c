@@ -249,3 +249,15 @@ int ext_test(ext_window *set, int *done)
     }
     return ext_completion_end(&completion);
 }
+
+int ext_icomplete(ext_window *set, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_complete(set);
+}
+
+int ext_iwait(ext_window *set, ompi_request_t **request)
+{
+    *request = &ompi_request_empty;
+    return ext_wait(set);
+}

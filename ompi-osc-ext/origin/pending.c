@@ -1,0 +1,2 @@
+/* The requests of the nonblocking synchronisation calls. */
+#include "origin/completion.h"
