@@ -3,14 +3,29 @@
 #define EXT_COMPONENT_COMPONENT_H
 
 #include "base/guard.h"
+#include "base/private.h"
 #include "component/extensions.h"
 #include "origin/debt.h"
+#include "window/set.h"
 
 /* Ends a call that has taken the guard. */
 static inline int ext_return(int error)
 {
     ext_before_return();
     return ext_leave_with(error);
+}
+
+/* For the calls that close an epoch, one of which follows a refused free. */
+static inline ext_window *ext_closing(ompi_win_t *handle)
+{
+    ext_window *set = ext_window_of(handle);
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(member->fortran_index)) {
+            ext_refusal_mend(member->handle, member->fortran_index);
+            member->fortran_index = 0;
+        }
+    }
+    return set;
 }
 
 /* component.c */

@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "life/life.h"
 #include "origin/entry.h"
+#include "sync/epochs.h"
 #include "sync/notify.h"
 #include "target/barrier.h"
 #include "window/set.h"
@@ -57,6 +58,54 @@ static int flush_notify(ompi_win_t *handle, int rank, int counter)
 {
     const int error = enter_plain(handle);
     return ext_return(error ? error : ext_flush_notify(ext_window_of(handle), rank, counter));
+}
+
+static int next_arrival(ompi_win_t *handle, double timeout, bool *found, ext_arrival *arrival)
+{
+    const int error = enter_plain(handle);
+    return ext_return(error ? error : ext_next_arrival(ext_window_of(handle), timeout, found, arrival));
+}
+
+static int ifence(ompi_win_t *handle, int assertion, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_ifence(ext_closing(handle), assertion, request));
+}
+
+static int icomplete(ompi_win_t *handle, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_icomplete(ext_closing(handle), request));
+}
+
+static int iwait(ompi_win_t *handle, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_iwait(ext_closing(handle), request));
+}
+
+static int ilock(ompi_win_t *handle, bool exclusive, int rank, int assertion, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_ilock(ext_window_of(handle), exclusive, rank, assertion, request));
+}
+
+static int iunlock(ompi_win_t *handle, int rank, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_iunlock(ext_closing(handle), rank, request));
+}
+
+static int iflush(ompi_win_t *handle, int rank, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_iflush(ext_window_of(handle), rank, request));
+}
+
+static int iflush_all(ompi_win_t *handle, ompi_request_t **request)
+{
+    ext_enter();
+    return ext_return(ext_iflush_all(ext_window_of(handle), request));
 }
 
 static int rebind(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
@@ -118,4 +167,12 @@ const ext_extensions ext_extension_table = {.release = EXT_VERSION,
                                             .request_counter = request_counter,
                                             .flush_notify = flush_notify,
                                             .rebind = rebind,
-                                            .combine = combine};
+                                            .combine = combine,
+                                            .next_arrival = next_arrival,
+                                            .ifence = ifence,
+                                            .icomplete = icomplete,
+                                            .iwait = iwait,
+                                            .ilock = ilock,
+                                            .iunlock = iunlock,
+                                            .iflush = iflush,
+                                            .iflush_all = iflush_all};

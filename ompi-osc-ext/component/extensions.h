@@ -4,6 +4,7 @@
 #define EXT_COMPONENT_EXTENSIONS_H
 
 #include "origin/call.h"
+#include "sync/arrivals.h"
 
 typedef struct {
     const char *release;                   /* the library's must be the same; stays first */
@@ -18,6 +19,14 @@ typedef struct {
     int (*rebind)(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit);
     /* With `error` set, only uses up the handle's id, as the other ranks do. Skips MPI_WIN_NULL. */
     int (*combine)(int error, int count, ompi_win_t *const handles[], ompi_communicator_t *comm, ompi_win_t **combined);
+    int (*next_arrival)(ompi_win_t *handle, double timeout, bool *found, ext_arrival *arrival);
+    int (*ifence)(ompi_win_t *handle, int assertion, ompi_request_t **request);
+    int (*icomplete)(ompi_win_t *handle, ompi_request_t **request);
+    int (*iwait)(ompi_win_t *handle, ompi_request_t **request);
+    int (*ilock)(ompi_win_t *handle, bool exclusive, int rank, int assertion, ompi_request_t **request);
+    int (*iunlock)(ompi_win_t *handle, int rank, ompi_request_t **request);
+    int (*iflush)(ompi_win_t *handle, int rank, ompi_request_t **request);
+    int (*iflush_all)(ompi_win_t *handle, ompi_request_t **request);
 } ext_extensions;
 
 typedef struct {
