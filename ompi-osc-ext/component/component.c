@@ -89,6 +89,13 @@ static int progress(void)
     return events;
 }
 
+int ext_return_at_once(int error)
+{
+    if (ext.on_leaving)
+        ext.on_leaving();
+    return ext_leave_with(error);
+}
+
 int ext_start_for(ompi_communicator_t *comm, ext_family **family)
 {
     if (EXT_UNLIKELY(!ext.started)) {

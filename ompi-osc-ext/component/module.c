@@ -13,23 +13,10 @@ static ompi_osc_base_module_t table;
 #define GUARDED(call) (ext_enter(), ext_return(call))
 #define LOCALLY(call) (ext_enter(), ext_leave_with(call)) /* for those that send nothing, and so leave no debt */
 
-/* For the calls that close an epoch, one of which follows a refused free. */
-static ext_window *closing(ompi_win_t *handle)
-{
-    ext_window *set = ext_window_of(handle);
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->fortran_index)) {
-            ext_refusal_mend(member->handle, member->fortran_index);
-            member->fortran_index = 0;
-        }
-    }
-    return set;
-}
-
 int ext_module_free(ompi_win_t *handle)
 {
     ext_enter();
-    ext_window *window = closing(handle);
+    ext_window *window = ext_closing(handle);
     const int error = ext_window_check_free(window);
     if (error) {
         window->fortran_index = ext_refusal_prepare(handle);
@@ -42,7 +29,7 @@ int ext_module_free(ompi_win_t *handle)
 
 static int fence(int assertion, ompi_win_t *handle)
 {
-    return GUARDED(ext_fence(closing(handle), assertion));
+    return GUARDED(ext_fence(ext_closing(handle), assertion));
 }
 
 static int post(ompi_group_t *group, int assertion, ompi_win_t *handle)
@@ -57,17 +44,17 @@ static int start(ompi_group_t *group, int assertion, ompi_win_t *handle)
 
 static int complete(ompi_win_t *handle)
 {
-    return GUARDED(ext_complete(closing(handle)));
+    return GUARDED(ext_complete(ext_closing(handle)));
 }
 
 static int wait_for_origins(ompi_win_t *handle)
 {
-    return GUARDED(ext_wait(closing(handle)));
+    return GUARDED(ext_wait(ext_closing(handle)));
 }
 
 static int test(ompi_win_t *handle, int *done)
 {
-    return GUARDED(ext_test(closing(handle), done));
+    return GUARDED(ext_test(ext_closing(handle), done));
 }
 
 EXT_INLINE bool lock_at_once(int type, int rank, int assertion, ompi_win_t *handle)
@@ -89,7 +76,7 @@ EXT_OUT_OF_LINE static int lock(int type, int rank, int assertion, ompi_win_t *h
 
 EXT_OUT_OF_LINE static int unlock(int rank, ompi_win_t *handle)
 {
-    return GUARDED(unlock_at_once(rank, handle) ? MPI_SUCCESS : ext_unlock(closing(handle), rank));
+    return GUARDED(unlock_at_once(rank, handle) ? MPI_SUCCESS : ext_unlock(ext_closing(handle), rank));
 }
 
 static int lock_all(int assertion, ompi_win_t *handle)
@@ -99,7 +86,7 @@ static int lock_all(int assertion, ompi_win_t *handle)
 
 static int unlock_all(ompi_win_t *handle)
 {
-    return GUARDED(ext_unlock_all(closing(handle)));
+    return GUARDED(ext_unlock_all(ext_closing(handle)));
 }
 
 static int synchronise(ompi_win_t *handle)
