@@ -99,7 +99,7 @@ mca_osc_ext_la_SOURCES = \
 EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*/*.h $(srcdir)/transport/*/*.h))
 
 lib_LTLIBRARIES = libompi-osc-ext.la
-libompi_osc_ext_la_LDFLAGS = -version-info 0:0:0
+libompi_osc_ext_la_LDFLAGS = -version-info 1:0:1
 # libopen-pal comes through libmpi. Named here, it would be a second copy in a program of another Open MPI.
 libompi_osc_ext_la_LIBADD = -lmpi
 libompi_osc_ext_la_SOURCES = mpix/mpix.c
