@@ -63,6 +63,7 @@ mca_osc_ext_la_SOURCES = \
     origin/link.c \
     origin/lock.c \
     origin/op.c \
+    origin/pending.c \
     origin/rdma.c \
     origin/request.c \
     origin/route.c \

@@ -66,12 +66,29 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     return MPI_SUCCESS;
 }
 
+static bool fence_is_over(ext_completion *completion)
+{
+    ext_window *window = completion->sync.set;
+    return window->closing != EXT_BY_IFENCE || ext_blocked(completion, EXT_AWAITS_SIGNAL, window, window->rank);
+}
+
+/* A window can be in only one barrier at a time. */
+static void await_pending_fence(ext_window *window, enum ext_sync_name name)
+{
+    static const ext_stage stages[] = {{.once = fence_is_over}, EXT_END_OF_STAGES};
+    ext_completion completion;
+
+    ext_completion_start(&completion, (ext_sync){.name = name, .set = window, .rank = EXT_ALL_RANKS}, stages);
+    ext_await(&completion);
+}
+
 /* Collective: returns once no rank has an operation under way. Fails on all ranks if `error` is set on any. */
 static int quiesce(ext_window *window, int error, enum ext_sync_name name)
 {
     static const ext_stage stages[] = {EXT_STAGES_TO_FLUSH, EXT_END_OF_STAGES};
     ext_completion completion;
 
+    await_pending_fence(window, name);
     if (!error) {
         ext_completion_start(&completion, (ext_sync){.name = name, .set = window, .rank = EXT_ALL_RANKS}, stages);
         ext_completion_add_busy(&completion, window);

@@ -26,6 +26,8 @@ static int check_epoch(const ext_window *window, const ext_call *call, const ext
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "%s: a combined handle only synchronises; use a member", name);
     if (window->broken)
         return ext_check_usable(window, name);
+    if (ext_link_closing(window, link))
+        return ext_refuse_while_closing(window, name);
     if (access == EXT_NO_EPOCH)
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no access epoch is open", name);
     if ((access == EXT_IN_LOCK || access == EXT_IN_START) && !(link && ext_listed(&link->in_epoch)))
@@ -196,7 +198,7 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
         ext_report_operation(link, call);
     if (call->counter != EXT_NO_COUNTER)
         see_notification_off(link);
-    if (unfinished)
+    if (unfinished && !ext_call_never_waits(call))
         bound_backlog(link, has_layout);
     return MPI_SUCCESS;
 }

@@ -21,6 +21,12 @@ typedef struct ext_call {
     ompi_request_t **request; /* of the R forms */
 } ext_call;
 
+/* MPIX_Rfetch_and_op and MPIX_Rcompare_and_swap promise that, so they pay no debts and bound no backlog. */
+static inline bool ext_call_never_waits(const ext_call *call)
+{
+    return call->request && call->name >= EXT_CALL_FETCH_AND_OP;
+}
+
 /* As osc_ext_ops spells it. */
 const char *ext_call_text(enum ext_call_name name);
 

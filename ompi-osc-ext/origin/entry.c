@@ -107,6 +107,15 @@ EXT_INLINE bool perform_unmapped(const ext_window *window, ext_link *link, const
     return true;
 }
 
+EXT_INLINE void leave_call(const ext_call *call)
+{
+    if (!ext_call_never_waits(call))
+        ext_before_return();
+    else if (ext.on_leaving)
+        ext.on_leaving();
+    ext_leave();
+}
+
 EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
 {
     ext_window *window = ext_window_of(handle);
@@ -122,8 +131,7 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
             const ext_call stored = call; /* only this copy needs an address */
             error = ext_call_start(window, &stored);
         }
-        ext_before_return();
-        ext_leave();
+        leave_call(&call);
     }
     if (EXT_LIKELY(mapped))
         perform_mapped(link, &call, &at);
@@ -133,8 +141,7 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
         if (!ext_tick_if_not_due()) {
             ext_enter();
             ext_tick();
-            ext_before_return();
-            ext_leave();
+            leave_call(&call);
         }
     }
     return error;

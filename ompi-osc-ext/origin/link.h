@@ -40,6 +40,8 @@ typedef struct ext_link {
     bool loaded;      /* MPI_Win_shared_query has given out its memory, which is another rank's */
     bool key_known;   /* `key` is what the target has for this version, even if NULL */
     bool unlock_sent; /* an UNLOCK has gone out, and no ASK after it */
+    bool locking;     /* an MPIX_Win_ilock was waiting for it at its last step */
+    bool unlocking;   /* an MPIX_Win_iunlock of it is pending */
 } ext_link;
 
 /* A window's links. This part follows the ext_window in its block. */
@@ -50,8 +52,9 @@ typedef struct {
     _Atomic(uint32_t) mask;
     uint32_t count;
     _Atomic(uint32_t) busy_count;
-    ext_list busy;     /* the work of the links that have any */
-    ext_list in_epoch; /* links that are locked, or are targets of MPI_Win_start */
+    uint32_t unlocking; /* links that are */
+    ext_list busy;      /* the work of the links that have any */
+    ext_list in_epoch;  /* links that are locked, or are targets of MPI_Win_start */
     _Atomic(ext_link *) first_links[4];
     ext_link rooms[3]; /* for this rank and two neighbours; last, since creation leaves it untouched */
 } ext_origin;
@@ -119,7 +122,7 @@ EXT_INLINE bool ext_link_is_open(const ext_link *link, const ext_window *window,
 /* Until the window's next generation. */
 EXT_INLINE void ext_link_open(ext_link *link, const ext_window *window, enum ext_fast_path path)
 {
-    if (EXT_LIKELY(!window->observed && !window->broken))
+    if (EXT_LIKELY(!window->observed && !window->broken && !window->closing))
         atomic_store_explicit(&link->fast, window->generation + path, memory_order_release);
 }
 
@@ -185,6 +188,12 @@ static inline bool ext_link_lacks_post(const ext_link *link)
 static inline bool ext_link_loadable(const ext_link *link)
 {
     return link->peer == ext.self || link->loaded || link->window->common;
+}
+
+/* Whether a pending request is ending the access to the link's target. `link` is NULL if there is none yet. */
+static inline bool ext_link_closing(const ext_window *window, const ext_link *link)
+{
+    return EXT_UNLIKELY(window->closing) && (window->closing != EXT_BY_IUNLOCK || (link && link->unlocking));
 }
 
 /* Whether UCX's put and get may come to reach the target. */

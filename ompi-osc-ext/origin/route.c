@@ -139,6 +139,8 @@ bool ext_link_reopen(ext_link *link)
     const enum ext_access access = window->access;
     const bool in_fence = access == EXT_AFTER_FENCE || access == EXT_IN_FENCE;
 
+    if (EXT_UNLIKELY(window->closing)) /* a poll below might end that epoch */
+        return false;
     if (!link->busy && (in_fence || (access == EXT_IN_START && ext_listed(&link->in_epoch) && posts_soon(link))) &&
         ext_link_past_fence(link))
         open_if_mapped(link);

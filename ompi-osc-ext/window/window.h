@@ -23,6 +23,9 @@ enum ext_access {
     EXT_IN_LOCK_ALL
 };
 
+/* The nonblocking call that is ending the access epoch, or some of its locks. See origin/pending.h. */
+enum ext_closing { EXT_NOT_CLOSING, EXT_BY_IFENCE, EXT_BY_ICOMPLETE, EXT_BY_IUNLOCK };
+
 typedef struct ext_window {
     /* The handle's table of attributes. It leads from the handle to here, and the core frees the window with it. */
     opal_hash_table_t attributes;
@@ -31,9 +34,10 @@ typedef struct ext_window {
     _Atomic(uint64_t) generation; /* goes up whenever links must be checked anew before a fast path */
     _Atomic(uint8_t) access;      /* enum ext_access */
     uint8_t flavor;
-    bool observed;  /* it has the hooks of origin/event.h, and no fast paths */
-    bool atomics;   /* the hints allow hardware atomics */
-    uint8_t broken; /* enum ext_breakage; see target/breakage.h */
+    bool observed;   /* it has the hooks of origin/event.h, and no fast paths */
+    bool atomics;    /* the hints allow hardware atomics */
+    uint8_t broken;  /* enum ext_breakage; see target/breakage.h */
+    uint8_t closing; /* enum ext_closing; no fast path opens meanwhile */
     ext_hints hints;
     int rank, ranks;
 
@@ -54,7 +58,8 @@ typedef struct ext_window {
     uint64_t fences;                /* finished here */
     bool gated;                     /* a target may not have finished the last fence, and must before it is accessed */
     bool no_check;                  /* the open lock_all or start has MPI_MODE_NOCHECK */
-    bool exposed;                   /* between post and wait */
+    atomic_bool exposed;            /* between post and wait */
+    bool ending_exposure;           /* an MPIX_Win_iwait is pending */
     bool loads_others;              /* MPI_Win_shared_query has given out another rank's memory */
     bool ever_locked;               /* noted by the summary */
     int fortran_index;              /* while a refused MPI_Win_free has hidden it from the core, else 0 */
@@ -140,6 +145,14 @@ static inline int ext_check_usable(const ext_window *window, const char *call)
         return EXT_ERROR(MPI_ERR_WIN, "%s: the window is unusable, because %s", call,
                          ext_breakage_text(window->broken));
     return MPI_SUCCESS;
+}
+
+/* MPI_ERR_RMA_SYNC, for a call that must wait for the request which is closing the window's epoch. */
+static inline int ext_refuse_while_closing(const ext_window *window, const char *call)
+{
+    static const char *const calls[] = {
+        [EXT_BY_IFENCE] = "ifence", [EXT_BY_ICOMPLETE] = "icomplete", [EXT_BY_IUNLOCK] = "iunlock"};
+    return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: an MPIX_Win_%s is not complete", call, calls[window->closing]);
 }
 
 /* Enters the window in the table and the directory. Returns an MPI error class. */
