@@ -61,6 +61,7 @@ typedef struct {
     struct ext_debts *debts;         /* origin/debt.c */
     struct ext_observers *observers; /* origin/event.c */
     struct ext_requests *requests;   /* origin/request.c */
+    struct ext_pendings *pendings;   /* origin/pending.c */
 
     struct ext_backlogs *backlogs;   /* target/dispatch.c */
     struct ext_breakages *breakages; /* target/breakage.c */

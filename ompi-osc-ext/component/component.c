@@ -7,6 +7,7 @@
 #include "base/wait.h"
 #include "data/datatype.h"
 #include "life/life.h"
+#include "origin/pending.h"
 #include "report/observers.h"
 #include "sync/separate.h"
 #include "target/dispatch.h"
@@ -14,6 +15,8 @@
 #include "window/memory.h"
 
 enum { PRIORITY_IF_NAMED = 200, PRIORITY_OTHERWISE = 0, PRIORITY_FOR_COMBINED = 1000 };
+
+enum { BURST = 8, ROUNDS_WITH_BURSTS = 16 };
 
 static _Thread_local bool combining;
 
@@ -60,10 +63,9 @@ static int init_component(bool progress_threads, bool mpi_threads)
 }
 
 /* Each round of Open MPI's progress makes system calls of its own, during which our messages would wait. So for a short
- * while after one has come, we take the larger share of the time. */
+ * while after one has come, or a request has been left pending, we take the larger share of the time. */
 static int poll_in_bursts(void)
 {
-    enum { BURST = 8, ROUNDS_WITH_BURSTS = 16 };
     int events = ext_poll();
 
     if (ext.bursts_left && !opal_progress_yield_when_idle) {
@@ -80,7 +82,7 @@ static int progress(void)
 {
     if (!ext_try_enter())
         return 0;
-    const int events = ext.networked ? poll_in_bursts() : ext_poll();
+    const int events = ext.networked || ext_any_pending() ? poll_in_bursts() : ext_poll();
     ext_memory_poll();
     ext_helpers_check();
     if (ext.on_leaving)
@@ -91,6 +93,8 @@ static int progress(void)
 
 int ext_return_at_once(int error)
 {
+    ext.bursts_left = ROUNDS_WITH_BURSTS;
+    ext_helpers_check();
     if (ext.on_leaving)
         ext.on_leaving();
     return ext_leave_with(error);

@@ -15,16 +15,21 @@ static inline int ext_return(int error)
     return ext_leave_with(error);
 }
 
+static inline void ext_mend_handle(ext_window *window)
+{
+    if (EXT_UNLIKELY(window->fortran_index)) {
+        ext_refusal_mend(window->handle, window->fortran_index);
+        window->fortran_index = 0;
+    }
+}
+
 /* For the calls that close an epoch, one of which follows a refused free. */
 static inline ext_window *ext_closing(ompi_win_t *handle)
 {
     ext_window *set = ext_window_of(handle);
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->fortran_index)) {
-            ext_refusal_mend(member->handle, member->fortran_index);
-            member->fortran_index = 0;
-        }
-    }
+    ext_mend_handle(set);
+    for (int i = 0; set->flavor == EXT_FLAVOR_COMBINED && i < set->partner_count; i++)
+        ext_mend_handle(set->partners[i]);
     return set;
 }
 
@@ -65,7 +70,7 @@ void ext_alloc_mem_stop(void);
 /* thread.c; the guard is held for all but the last */
 /* Starts the progress threads that a new window calls for. */
 void ext_helpers_start(const ext_window *window);
-/* The same for what first contacts have shown since. */
+/* The same for what first contacts and pending requests have shown since. */
 void ext_helpers_check(void);
 void ext_helpers_stop(void);
 

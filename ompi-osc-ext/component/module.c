@@ -8,7 +8,12 @@
 #include "sync/epochs.h"
 #include "window/memory.h"
 
-static ompi_osc_base_module_t table;
+/* An Open MPI with notified access of its own has appended entries to the table without a new version number, and reads
+ * them. There it finds zeros, which mean that the component has no such entry. */
+static struct {
+    ompi_osc_base_module_t entries;
+    void (*padding[32])(void);
+} table;
 
 #define GUARDED(call) (ext_enter(), ext_return(call))
 #define LOCALLY(call) (ext_enter(), ext_leave_with(call)) /* for those that send nothing, and so leave no debt */
@@ -166,29 +171,29 @@ static int detach(ompi_win_t *handle, const void *base)
 
 void ext_module_start(void)
 {
-    table = (ompi_osc_base_module_t){.osc_win_shared_query = query,
-                                     .osc_win_attach = attach,
-                                     .osc_win_detach = detach,
-                                     .osc_free = ext_module_free,
-                                     .osc_fence = fence,
-                                     .osc_start = start,
-                                     .osc_complete = complete,
-                                     .osc_post = post,
-                                     .osc_wait = wait_for_origins,
-                                     .osc_test = test,
-                                     .osc_lock = quick_lock,
-                                     .osc_unlock = quick_unlock,
-                                     .osc_lock_all = lock_all,
-                                     .osc_unlock_all = unlock_all,
-                                     .osc_sync = synchronise,
-                                     .osc_flush = quick_flush,
-                                     .osc_flush_all = flush_all,
-                                     .osc_flush_local = quick_flush_local,
-                                     .osc_flush_local_all = flush_local_all};
-    ext_rma_fill_table(&table);
+    table.entries = (ompi_osc_base_module_t){.osc_win_shared_query = query,
+                                             .osc_win_attach = attach,
+                                             .osc_win_detach = detach,
+                                             .osc_free = ext_module_free,
+                                             .osc_fence = fence,
+                                             .osc_start = start,
+                                             .osc_complete = complete,
+                                             .osc_post = post,
+                                             .osc_wait = wait_for_origins,
+                                             .osc_test = test,
+                                             .osc_lock = quick_lock,
+                                             .osc_unlock = quick_unlock,
+                                             .osc_lock_all = lock_all,
+                                             .osc_unlock_all = unlock_all,
+                                             .osc_sync = synchronise,
+                                             .osc_flush = quick_flush,
+                                             .osc_flush_all = flush_all,
+                                             .osc_flush_local = quick_flush_local,
+                                             .osc_flush_local_all = flush_local_all};
+    ext_rma_fill_table(&table.entries);
 }
 
 void ext_module_install(ext_window *window)
 {
-    window->handle->w_osc_module = &table;
+    window->handle->w_osc_module = &table.entries;
 }

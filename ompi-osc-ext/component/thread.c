@@ -7,6 +7,7 @@
 
 #include "base/settings.h"
 #include "base/system.h"
+#include "origin/pending.h"
 #include "origin/request.h"
 #include "target/progress.h"
 #include "transport/shm/cma.h"
@@ -224,6 +225,8 @@ static void start(enum source source)
 void ext_helpers_check(void)
 {
     if (EXT_UNLIKELY(ext.lacks_cma) && ext.helpers && ext.helpers->unmappable)
+        start(FROM_RING);
+    if (EXT_UNLIKELY(ext.pendings->held_up_neighbour) && ext.helpers && ext_settings.shared_memory)
         start(FROM_RING);
 }
 

@@ -1,6 +1,8 @@
 /* Freeing windows. */
 #include "life/life.h"
 
+#include "base/wait.h"
+#include "origin/pending.h"
 #include "origin/request.h"
 #include "origin/route.h"
 #include "origin/stages.h"
@@ -20,11 +22,30 @@ void ext_window_discard(ext_window *window, bool peers_done)
     ext_channels_send();
 }
 
+/* A program that has freed such a request can only try again, so this drives progress. */
+static int check_no_request(const ext_window *window)
+{
+    if (EXT_UNLIKELY(ext_any_pending()) && ext_pending_on(window)) {
+        ext_progress();
+        const ext_sync *pending = ext_pending_on(window);
+        if (pending)
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_free: an %s is not complete", ext_sync_call(*pending));
+    }
+    ext_requests_hand_over();
+    if (EXT_UNLIKELY(ext_requests_owe_error(window)))
+        return EXT_ERROR(MPI_ERR_RMA_SYNC,
+                         "MPI_Win_free: a request of the window has failed, and is yet to be waited for");
+    return MPI_SUCCESS;
+}
+
 int ext_window_check_free(const ext_window *window)
 {
-    if (ext_finalizing() || window->broken)
+    if (ext_finalizing())
         return MPI_SUCCESS;
-    const int error = ext_check_no_access(window, "MPI_Win_free");
+    int error = check_no_request(window);
+    if (error || window->broken)
+        return error;
+    error = ext_check_no_access(window, "MPI_Win_free");
     return error ? error : ext_check_not_exposed(window, "MPI_Win_free");
 }
 
@@ -47,7 +68,9 @@ static bool transfers_ended(ext_completion *completion)
 
 static void free_at_finalize(ext_window *window)
 {
+    ext_pendings_abandon(window);
     ext_links_abandon(window);
+    ext_requests_hand_over();
     if (ext_window_has_transfers(window)) {
         OBJ_RETAIN(&window->attributes);
         return;

@@ -23,7 +23,7 @@ void ext_creation_failed(ext_family *family, ompi_group_t *group);
 
 /* ---- free.c ---- */
 
-/* MPI_SUCCESS unless an epoch is open. */
+/* MPI_SUCCESS unless an epoch is open or a request is pending. */
 int ext_window_check_free(const ext_window *window);
 void ext_window_free(ext_window *window);
 /* The local part of that. If `peers_done` is false, others may still load from its memory. */

@@ -51,6 +51,15 @@ void ext_completion_add_loadable(ext_completion *completion, ext_window *window)
         ext_links_visit(window, add_if_loaded, completion);
 }
 
+void ext_completion_drop_unlocking(ext_completion *completion)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < completion->count; i++)
+        if (!completion->links[i]->unlocking)
+            completion->links[kept++] = completion->links[i];
+    completion->count = kept;
+}
+
 bool ext_completion_take_ready(ext_completion *completion, bool (*is_ready)(ext_completion *completion, ext_link *link),
                                void (*take)(ext_link *const *links, size_t count))
 {

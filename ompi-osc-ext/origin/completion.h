@@ -78,6 +78,9 @@ static inline void ext_completion_drop_links(ext_completion *completion)
     completion->count = 0;
 }
 
+/* Before the first step. */
+void ext_completion_drop_unlocking(ext_completion *completion);
+
 static inline void ext_completion_fail(ext_completion *completion, int error)
 {
     if (!completion->error)

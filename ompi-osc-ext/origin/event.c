@@ -50,6 +50,16 @@ const char *ext_sync_text(enum ext_sync_name name)
     return texts[name];
 }
 
+const char *ext_sync_call(ext_sync sync)
+{
+    static const char *const twins[EXT_SYNC_NAMES] = {
+        [EXT_SYNC_FENCE] = "MPIX_Win_ifence",        [EXT_SYNC_COMPLETE] = "MPIX_Win_icomplete",
+        [EXT_SYNC_WAIT] = "MPIX_Win_iwait",          [EXT_SYNC_LOCK] = "MPIX_Win_ilock",
+        [EXT_SYNC_UNLOCK] = "MPIX_Win_iunlock",      [EXT_SYNC_FLUSH] = "MPIX_Win_iflush",
+        [EXT_SYNC_FLUSH_ALL] = "MPIX_Win_iflush_all"};
+    return sync.nonblocking ? twins[sync.name] : ext_sync_text(sync.name);
+}
+
 void ext_observers_open(void)
 {
     ext.observers = ext_zalloc(sizeof *ext.observers);

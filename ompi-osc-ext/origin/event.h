@@ -55,8 +55,12 @@ typedef struct {
     int rank;        /* in `set`, or EXT_ALL_RANKS */
     int assertion;
     bool exclusive;
+    bool nonblocking; /* it is the twin with a request */
     ompi_group_t *group;
 } ext_sync;
+
+/* The same as ext_sync_text, but tells the twins apart. */
+const char *ext_sync_call(ext_sync sync) __attribute__((pure));
 
 enum ext_moment {
     /* The call is accepted, and no other rank can tell yet. Where it closes an epoch, other than by MPI_Win_complete,

@@ -44,13 +44,19 @@ static void count_ungranted(int more)
     atomic_store_explicit(&ext.traffic->ungranted_count, ext.traffic->ungranted_count + more, memory_order_relaxed);
 }
 
+static void drop_note(ext_link *link)
+{
+    if (!ext_listed(&link->work->lock.ungranted))
+        return;
+    ext_list_remove(&ext_link_work(link)->lock.ungranted);
+    count_ungranted(-1);
+}
+
 static void move(ext_link *link, enum lock_event event)
 {
     move_from(link, link->lock, event);
-    if (ext_listed(&link->work->lock.ungranted) && !ext_lock_is_ungranted(link)) {
-        ext_list_remove(&ext_link_work(link)->lock.ungranted);
-        count_ungranted(-1);
-    }
+    if (event == GRANT || event == LOSE)
+        drop_note(link);
 }
 
 static enum ext_hold hold_for(bool exclusive)
@@ -114,14 +120,30 @@ void ext_lock_note_ungranted(ext_link *link)
     count_ungranted(1);
 }
 
-ext_link *ext_lock_ungranted_of_thread(void)
+static ext_link *ungranted_of(uint64_t thread)
 {
     EXT_LIST_FOREACH (node, &ext.traffic->ungranted) {
         const ext_work *work = EXT_CONTAINER(node, ext_work, lock.ungranted);
-        if (work->lock.thread == ext_thread_id())
+        if (work->lock.thread == thread)
             return work->link;
     }
     return NULL;
+}
+
+ext_link *ext_lock_ungranted_of_thread(void)
+{
+    return ext.traffic->ungranted_count ? ungranted_of(ext_thread_id()) : NULL;
+}
+
+static bool awaits_turn(ext_link *link)
+{
+    ext_link *before = link->work->lock.in_turn ? ungranted_of(link->work->lock.thread) : NULL;
+
+    if (before)
+        ext_lock_pursue(before);
+    else if (link->work->lock.in_turn)
+        ext_link_work(link)->lock.in_turn = false;
+    return before;
 }
 
 /* ---- Taking ---- */
@@ -157,7 +179,7 @@ bool ext_lock_seek(ext_link *link, bool for_operation)
         !ext_link_describe(link))
         return false;
     ext_lock_need(link);
-    if (predecessor_waits(link))
+    if (awaits_turn(link) || predecessor_waits(link))
         return false;
     if (!link->control)
         send_lock(link, for_operation);
@@ -175,8 +197,9 @@ static bool take_uncontended(ext_link *link)
            ext_rwlock_try_now(&link->control->lock, link->hold);
 }
 
-void ext_lock_want(ext_link *link, bool exclusive, enum ext_lock_mode mode, const ext_link *after)
+void ext_lock_want(ext_link *link, bool exclusive, unsigned mode, const ext_link *after)
 {
+    drop_note(link); /* of another thread, whose unlock is yet to be answered */
     ext_list_add(&ext_origin_of(link->window)->in_epoch, &link->in_epoch);
     link->hold = hold_for(exclusive);
     if (link->window->broken || mode == EXT_SEEK_NEVER) {
@@ -191,8 +214,11 @@ void ext_lock_want(ext_link *link, bool exclusive, enum ext_lock_mode mode, cons
     work->lock.attempt = (ext_attempt){0};
     work->lock.after_key = after ? ext_id_key(after->window->id) : 0;
     work->lock.after_rank = after ? after->rank : 0;
-    move(link, mode == EXT_SEEK_LATER ? DEFER : WANT);
-    if (mode == EXT_SEEK_LATER)
+    work->lock.in_turn = mode & EXT_SEEK_IN_TURN;
+    if (work->lock.in_turn)
+        work->lock.thread = ext_thread_id();
+    move(link, mode & EXT_SEEK_LATER ? DEFER : WANT);
+    if (mode & EXT_SEEK_LATER)
         return;
     if (ext_lock_seek(link, false))
         ext_link_try_idle(link);
@@ -244,6 +270,13 @@ void ext_lock_seek_grant(ext_link *link)
         ext_link_ask(link, 0);
 }
 
+bool ext_lock_pursue(ext_link *link)
+{
+    ext_lock_need(link);
+    ext_lock_seek_grant(link);
+    return !is_in_doubt(link);
+}
+
 void ext_lock_answered(ext_link *link)
 {
     if (!link->work->lock.unanswered || !ext_reached(link->work->sent.asks.ended, link->work->lock.granted_by))
@@ -251,6 +284,8 @@ void ext_lock_answered(ext_link *link)
     ext_link_work(link)->lock.unanswered = false;
     if (link->lock == EXT_LOCK_SENT)
         move(link, GRANT);
+    else if (link->lock == EXT_UNLOCKED)
+        drop_note(link);
 }
 
 /* ---- Letting go ---- */
@@ -285,6 +320,7 @@ void ext_lock_abandon(ext_link *link)
         move(link, LOSE);
     if (link->work->lock.unanswered)
         ext_link_work(link)->lock.unanswered = false;
+    drop_note(link);
 }
 
 /* ---- Fast paths ---- */

@@ -21,7 +21,9 @@ enum ext_lock_mode {
      * needs first; nor may a lock without operations wait for the rebind. So the lock, and all that are asked for
      * with it, lie dormant until an operation or a wait needs them. */
     EXT_SEEK_LATER,
-    EXT_SEEK_NEVER /* MPI_MODE_NOCHECK */
+    EXT_SEEK_NEVER, /* MPI_MODE_NOCHECK */
+    /* Added to one of the first two by a call that may not wait: not before ext_lock_ungranted_of_thread is NULL. */
+    EXT_SEEK_IN_TURN = 4
 };
 
 static inline bool ext_lock_is_unsought(const ext_link *link)
@@ -37,11 +39,11 @@ static inline bool ext_lock_is_ungranted(const ext_link *link)
 /* Whether an epoch of MPI_Win_lock or MPI_Win_lock_all covers the rank. `link` is NULL if it has none. */
 static inline bool ext_lock_covers(const ext_window *window, const ext_link *link)
 {
-    return window->access == EXT_IN_LOCK_ALL || (link && link->lock != EXT_UNLOCKED);
+    return window->access == EXT_IN_LOCK_ALL || (link && link->lock != EXT_UNLOCKED && !link->unlocking);
 }
 
-/* Starts to take the target's lock, once `after`, unless NULL, has its own. */
-void ext_lock_want(ext_link *link, bool exclusive, enum ext_lock_mode mode, const ext_link *after);
+/* Starts to take the target's lock, once `after`, unless NULL, has its own. `mode` is an enum ext_lock_mode. */
+void ext_lock_want(ext_link *link, bool exclusive, unsigned mode, const ext_link *after);
 
 /* Under lock_all, the first touch of a target starts to take its lock: in all members, if through a combined handle. */
 void ext_lock_join_all(ext_link *link);
@@ -51,6 +53,9 @@ void ext_lock_need(ext_link *link);
 
 /* One step towards a lock that is dormant or wanted. True once it is neither. */
 bool ext_lock_seek(ext_link *link, bool for_operation);
+
+/* Has the lock sought and its grant asked for. True once that is known, even if the lock has been released since. */
+bool ext_lock_pursue(ext_link *link);
 
 /* Appends an ASK for a sent lock, unless one is under way. */
 void ext_lock_seek_grant(ext_link *link);
@@ -65,7 +70,8 @@ void ext_lock_abandon(ext_link *link);
 
 /* Programs avoid deadlock by locking in a fixed order, but MPI_Win_lock may return before the grant. So that call
  * notes a lock that is not yet granted, and the same thread's next lock waits until there is none. The note is part
- * of the lock, and goes with it whichever thread releases it. */
+ * of the lock, and goes with it whichever thread releases it. If an UNLOCK follows before the grant is known, it stays
+ * until the answer. */
 void ext_lock_note_ungranted(ext_link *link);
 ext_link *ext_lock_ungranted_of_thread(void);
 

@@ -5,11 +5,16 @@
 #include "base/report.h"
 #include "origin/debt.h"
 #include "origin/event.h"
+#include "origin/pending.h"
+
+enum { MOST_SPARES = 64 };
 
 struct ext_requests {
     bool deferring;
     ext_list thresholds, deferred;
-    ext_list failed; /* thresholds whose error the application has yet to collect */
+    ext_list failed; /* those whose error the application has yet to collect */
+    ext_list spares;
+    unsigned spare_count;
 };
 
 void ext_requests_open(void)
@@ -18,10 +23,17 @@ void ext_requests_open(void)
     ext_list_init(&ext.requests->thresholds);
     ext_list_init(&ext.requests->deferred);
     ext_list_init(&ext.requests->failed);
+    ext_list_init(&ext.requests->spares);
+    ext_pendings_open();
 }
 
 void ext_requests_close(void)
 {
+    ext_pendings_close();
+    EXT_LIST_FOREACH (node, &ext.requests->spares) {
+        ext_request *spare = EXT_CONTAINER(node, ext_request, node);
+        OBJ_RELEASE(spare);
+    }
     free(ext.requests);
 }
 
@@ -36,7 +48,12 @@ static void release(ext_request *request)
 {
     ext_list_remove(&request->node);
     OMPI_REQUEST_FINI(&request->super);
-    OBJ_RELEASE(request);
+    if (ext.requests->spare_count == MOST_SPARES) {
+        OBJ_RELEASE(request);
+        return;
+    }
+    ext_list_add(&ext.requests->spares, &request->node);
+    ext.requests->spare_count++;
 }
 
 static int free_request(ompi_request_t **handle)
@@ -58,7 +75,7 @@ static void cancel_threshold(ext_request *request)
     ext_request_complete(request);
 }
 
-/* An operation can't be taken back, so cancelling it has no effect. */
+/* An operation or a synchronisation can't be taken back, so cancelling it has no effect. */
 static int cancel_request(ompi_request_t *handle, int complete)
 {
     ext_request *request = (ext_request *)handle;
@@ -70,10 +87,26 @@ static int cancel_request(ompi_request_t *handle, int complete)
     return MPI_SUCCESS;
 }
 
+static ext_request *blank_request(void)
+{
+    ext_request *request;
+
+    if (!ext.requests->spare_count) {
+        request = ext_zalloc(sizeof *request);
+        OBJ_CONSTRUCT(request, ext_request);
+        return request;
+    }
+    request = EXT_CONTAINER(ext.requests->spares.prev, ext_request, node);
+    ext_list_remove(&request->node);
+    ext.requests->spare_count--;
+    request->done = request->freed = false;
+    request->window = NULL;
+    return request;
+}
+
 ext_request *ext_request_new(ompi_win_t *handle)
 {
-    ext_request *request = ext_zalloc(sizeof *request);
-    OBJ_CONSTRUCT(request, ext_request);
+    ext_request *request = blank_request();
     OMPI_REQUEST_INIT(&request->super, false);
     request->super.req_type = OMPI_REQUEST_WIN;
     request->super.req_state = OMPI_REQUEST_ACTIVE;
@@ -89,10 +122,12 @@ static void hand_over(ext_request *request)
     ext_list_remove(&request->node);
     if (request->freed) {
         release(request);
-    } else {
-        request->done = true;
-        ompi_request_complete(&request->super, true);
+        return;
     }
+    if (EXT_UNLIKELY(request->super.req_status.MPI_ERROR))
+        ext_list_add(&ext.requests->failed, &request->node);
+    request->done = true;
+    ompi_request_complete(&request->super, true);
 }
 
 void ext_request_complete(ext_request *request)
@@ -103,6 +138,22 @@ void ext_request_complete(ext_request *request)
     } else {
         hand_over(request);
     }
+}
+
+void ext_request_conclude(ext_request *request, int error)
+{
+    request->super.req_status.MPI_ERROR = error;
+    ext_request_complete(request);
+}
+
+bool ext_requests_owe_error(const ext_window *window)
+{
+    EXT_LIST_FOREACH (node, &ext.requests->failed) {
+        const ext_request *request = EXT_CONTAINER(node, ext_request, node);
+        if (!request->window && request->super.req_mpi_object.win == window->handle)
+            return true;
+    }
+    return false;
 }
 
 int ext_requests_hand_over(void)
@@ -130,15 +181,6 @@ static void complete_threshold(ext_request *request)
     ext_request_complete(request);
 }
 
-static void fail_threshold(ext_request *request)
-{
-    request->super.req_status.MPI_ERROR = ext_check_usable(request->window, "MPIX_Win_notify_threshold");
-    ext_list_remove(&request->node);
-    ext_list_add(&ext.requests->failed, &request->node);
-    request->done = true;
-    ompi_request_complete(&request->super, true);
-}
-
 ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold)
 {
     ext_request *request = ext_request_new(window->handle);
@@ -160,7 +202,7 @@ void ext_requests_cancel(const ext_window *window)
     /* The core would raise their error on the handle, which goes now. */
     EXT_LIST_FOREACH (node, &ext.requests->failed) {
         ext_request *request = EXT_CONTAINER(node, ext_request, node);
-        if (request->window != window)
+        if (request->super.req_mpi_object.win != window->handle)
             continue;
         ext_list_remove(node);
         request->super.req_status.MPI_ERROR = MPI_SUCCESS;
@@ -183,7 +225,7 @@ int ext_requests_poll(void)
         if (reached(request) && !ext_in_debt()) /* MPI_Wait pays none, and a notified get's result may be one */
             complete_threshold(request);
         else if (request->window->broken)
-            fail_threshold(request);
+            ext_request_conclude(request, ext_check_usable(request->window, "MPIX_Win_notify_threshold"));
         else
             continue;
         completed++;

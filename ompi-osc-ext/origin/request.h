@@ -1,4 +1,4 @@
-/* The MPI requests of the R forms and of MPIX_Win_notify_threshold. */
+/* The MPI requests of the R forms, of the nonblocking synchronisation calls and of MPIX_Win_notify_threshold. */
 #ifndef EXT_ORIGIN_REQUEST_H
 #define EXT_ORIGIN_REQUEST_H
 
@@ -19,6 +19,10 @@ void ext_requests_close(void);
 
 ext_request *ext_request_new(ompi_win_t *handle);
 void ext_request_complete(ext_request *request);
+/* The same with an error class, which may be MPI_SUCCESS. */
+void ext_request_conclude(ext_request *request, int error);
+/* Whether a request that has ended that way has an error, which the core is yet to raise on the window's handle. */
+bool ext_requests_owe_error(const ext_window *window);
 
 /* Makes a request that completes when a counter of the window reaches a value, and fails if the window breaks. */
 ext_request *ext_request_threshold(ext_window *window, uint32_t counter, int64_t threshold);

@@ -31,10 +31,11 @@ typedef struct ext_work {
 
     struct { /* origin/lock.c */
         ext_attempt attempt;
-        ext_list ungranted; /* listed from an MPI_Win_lock that returns early until the grant */
-        uint64_t thread;    /* that made the call */
+        ext_list ungranted; /* listed from an MPI_Win_lock that returns early until the grant is known */
+        uint64_t thread;    /* that made that call, or the one that `in_turn` is about */
         uint64_t after_key; /* with `after_rank`, the link whose lock comes before this one's, or 0 */
         int after_rank;
+        bool in_turn;        /* see EXT_SEEK_IN_TURN */
         bool releasing;      /* an UNLOCK has gone out behind records that are still under way */
         bool unanswered;     /* a LOCK has gone out, and */
         uint32_t granted_by; /* this answer will show that it was granted */

@@ -15,8 +15,8 @@ static void on_operation(const ext_link *link, const ext_call *call)
 static void on_sync(ext_window *window, int rank, const ext_sync *sync, enum ext_moment moment)
 {
     char id[EXT_ID_TEXT];
-    ext_verbose(-1, "log: %s %s: window=%s rank=%d", moment == EXT_ENTERING ? "call" : "end of",
-                ext_sync_text(sync->name), ext_id_text(window->id, id), rank);
+    ext_verbose(-1, "log: %s %s: window=%s rank=%d", moment == EXT_ENTERING ? "call" : "end of", ext_sync_call(*sync),
+                ext_id_text(window->id, id), rank);
 }
 
 static void on_wait(const ext_completion *completion, enum ext_moment moment, uint64_t waited_ns)

@@ -1,5 +1,6 @@
 /* MPI's synchronisation calls, on a plain window or a combined handle. The guard is held, and each returns an MPI error
- * class. A call checks all members before it changes any, and what it then waits for is a completion. */
+ * class. A call checks all members before it changes any, and what it then waits for is a completion.
+ * The nonblocking twins leave that to a request; see origin/pending.h. */
 #ifndef EXT_SYNC_EPOCHS_H
 #define EXT_SYNC_EPOCHS_H
 
@@ -42,6 +43,8 @@ static inline int ext_check_no_access(const ext_window *window, const char *call
     static const char *const epochs[] = {
         [EXT_IN_FENCE] = "fence", [EXT_IN_START] = "start", [EXT_IN_LOCK] = "lock", [EXT_IN_LOCK_ALL] = "lock_all"};
     const enum ext_access access = window->access;
+    if (EXT_UNLIKELY(window->closing))
+        return ext_refuse_while_closing(window, call);
     if (EXT_UNLIKELY(access >= EXT_IN_FENCE))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: a %s epoch is open", call, epochs[access]);
     return MPI_SUCCESS;
@@ -49,6 +52,8 @@ static inline int ext_check_no_access(const ext_window *window, const char *call
 
 static inline int ext_check_not_exposed(const ext_window *window, const char *call)
 {
+    if (EXT_UNLIKELY(window->ending_exposure))
+        return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: an MPIX_Win_iwait is not complete", call);
     if (EXT_UNLIKELY(window->exposed))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: the epoch of an MPI_Win_post is open", call);
     return MPI_SUCCESS;

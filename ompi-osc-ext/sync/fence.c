@@ -7,6 +7,7 @@
 #include "sync/epochs.h"
 
 #include "origin/debt.h"
+#include "origin/pending.h"
 #include "origin/stages.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
@@ -16,8 +17,10 @@ enum { MESSAGES_RODE = 1 }; /* a vote */
 
 typedef struct {
     ext_barrier barrier;
-    bool loads; /* the application loads from other ranks' memory in some member */
+    bool loads; /* the application loads from other ranks' memory in some member, or may come to */
 } fence;
+
+_Static_assert(sizeof(fence) <= EXT_LARGEST_COMPLETION, "a request has no room for a fence");
 
 static fence *fence_of(ext_completion *completion)
 {
@@ -105,10 +108,10 @@ static bool finish(ext_completion *completion)
         if (EXT_UNLIKELY(set->broken)) /* the ranks no longer agree on the count of its members' fences */
             ext_window_break(member, EXT_CALLS_DIFFER);
         if (EXT_UNLIKELY(member->broken))
-            ext_completion_fail(completion, ext_check_usable(member, "MPI_Win_fence"));
+            ext_completion_fail(completion, ext_check_usable(member, ext_sync_call(completion->sync)));
     }
     if (EXT_UNLIKELY(set->broken) && !completion->error)
-        ext_completion_fail(completion, ext_check_usable(set, "MPI_Win_fence"));
+        ext_completion_fail(completion, ext_check_usable(set, ext_sync_call(completion->sync)));
     return true;
 }
 
@@ -135,43 +138,63 @@ static const ext_stage without_barrier[] = {EXT_STAGES_TO_FLUSH,     {.once = be
 static const ext_stage only_barrier[] = {
     {.once = ext_stage_barrier}, {.once = owe_results}, {.once = begin_epoch}, {.once = finish}, EXT_END_OF_STAGES};
 
-int ext_fence(ext_window *set, int assertion)
+/* The same for an ifence, during which MPI_Win_shared_query may yet give out such memory. */
+static const ext_stage barrier_and_loads[] = {
+    {.once = ext_stage_barrier},    {.once = owe_results}, {.once = begin_epoch}, {.once = list_loadable},
+    {.each = ext_stage_past_fence}, {.once = finish},      EXT_END_OF_STAGES};
+
+static int refuse(const ext_window *window, const char *call)
 {
+    return (window->exposed ? ext_check_not_exposed : ext_check_no_access)(window, call);
+}
+
+EXT_INLINE int start_fence(ext_window *set, int assertion, ompi_request_t **request)
+{
+    const char *call = request ? "MPIX_Win_ifence" : "MPI_Win_fence";
     /* On a shared window a fence orders loads and stores too, whatever it asserts about operations. */
     const bool local = assertion & MPI_MODE_NOPRECEDE && set->flavor != MPI_WIN_FLAVOR_SHARED;
     bool operations = false, busy = false, loads = false;
     fence own;
 
+    if (EXT_UNLIKELY(set->closing))
+        return refuse(set, call);
     /* One pass, since a combined fence costs little but such passes. */
     EXT_SET_FOREACH (member, set) {
         const enum ext_access access = member->access;
-        if (EXT_UNLIKELY(access > EXT_IN_FENCE || member->exposed))
-            return (access > EXT_IN_FENCE ? ext_check_no_access : ext_check_not_exposed)(member, "MPI_Win_fence");
+        if (EXT_UNLIKELY(access > EXT_IN_FENCE || member->exposed || member->closing))
+            return refuse(member, call);
         operations |= access == EXT_IN_FENCE;
         busy |= ext_origin_of(member)->busy_count;
         loads |= loads_others(member);
     }
     ext_completion *completion = &own.barrier.completion;
-    ext_barrier_start(&own.barrier,
-                      (ext_sync){.name = EXT_SYNC_FENCE, .set = set, .rank = EXT_ALL_RANKS, .assertion = assertion},
-                      local           ? without_barrier
-                      : busy || loads ? with_barrier
-                                      : only_barrier,
-                      EXT_FOR_FENCE, EXT_DESCRIPTOR_FIRST);
+    ext_barrier_start(
+        &own.barrier,
+        (ext_sync){
+            .name = EXT_SYNC_FENCE, .set = set, .rank = EXT_ALL_RANKS, .assertion = assertion, .nonblocking = request},
+        local           ? without_barrier
+        : busy || loads ? with_barrier
+        : request       ? barrier_and_loads
+                        : only_barrier,
+        EXT_FOR_FENCE, EXT_DESCRIPTOR_FIRST);
     own.barrier.votes = local ? MESSAGES_RODE : 0; /* as good as: any rank may be behind */
-    own.loads = loads;
+    own.loads = loads || request;
     if (assertion & MPI_MODE_NOPRECEDE && operations)
-        ext_completion_fail(
-            completion, EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_fence: operations precede it despite MPI_MODE_NOPRECEDE"));
+        ext_completion_fail(completion,
+                            EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: operations precede it despite MPI_MODE_NOPRECEDE", call));
     if (busy)
         EXT_SET_FOREACH (member, set)
             ext_completion_add_busy(completion, member);
     ext_completion_enter_closing(completion);
-    return ext_await(completion);
+    return ext_conclude(completion, sizeof own, request);
+}
+
+int ext_fence(ext_window *set, int assertion)
+{
+    return start_fence(set, assertion, NULL);
 }
 
 int ext_ifence(ext_window *set, int assertion, ompi_request_t **request)
 {
-    *request = &ompi_request_empty;
-    return ext_fence(set, assertion);
+    return start_fence(set, assertion, request);
 }

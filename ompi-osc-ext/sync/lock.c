@@ -5,6 +5,7 @@
 
 #include "base/wait.h"
 #include "origin/lock.h"
+#include "origin/pending.h"
 #include "origin/stages.h"
 
 /* ---- Checks ---- */
@@ -18,17 +19,19 @@ static int check_lockable(const ext_window *window, int assertion, const char *c
     return ext_check_usable(window, call);
 }
 
-static int check_lock(const ext_window *window, int rank, int assertion)
+static int check_lock(const ext_window *window, int rank, int assertion, const char *call)
 {
     const ext_link *link = ext_link_find(window, rank);
-    int error = check_lockable(window, assertion, "MPI_Win_lock");
+    int error = check_lockable(window, assertion, call);
 
-    if (!error && window->access != EXT_IN_LOCK)
-        error = ext_check_no_access(window, "MPI_Win_lock");
+    if (!error && ext_link_closing(window, link))
+        error = ext_refuse_while_closing(window, call);
+    if (!error && window->access != EXT_IN_LOCK && !window->closing)
+        error = ext_check_no_access(window, call);
     if (!error && rank == window->rank)
-        error = ext_check_not_exposed(window, "MPI_Win_lock");
+        error = ext_check_not_exposed(window, call);
     if (!error && link && link->lock != EXT_UNLOCKED)
-        error = EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_lock: rank %d is locked already", rank);
+        error = EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: rank %d is locked already", call, rank);
     return error;
 }
 
@@ -44,7 +47,7 @@ static int check_lock_all(const ext_window *window, int assertion)
 static bool last_lock_granted(ext_completion *completion)
 {
     ext_link *last = ext_lock_ungranted_of_thread();
-    return !last || ext_stage_lock_granted(completion, last);
+    return !last || ext_lock_pursue(last) || ext_blocked_on(completion, EXT_AWAITS_LOCK, last);
 }
 
 /* It comes before the call's checks, since other threads run meanwhile. */
@@ -57,6 +60,21 @@ static void keep_order(ext_sync sync)
         return;
     ext_completion_start(&completion, sync, stages);
     ext_await(&completion);
+}
+
+/* The request of an ilock whose epoch is over may not have had its last step, and would take the next lock for its own.
+ */
+static void end_earlier_ilocks(ext_window *set, int rank)
+{
+    if (EXT_LIKELY(!ext_any_pending()))
+        return;
+    EXT_SET_FOREACH_WITH (member, target, set, rank) {
+        const ext_link *link = ext_link_find(member, target);
+        if (link && link->locking) {
+            ext_pendings_step();
+            return;
+        }
+    }
 }
 
 static bool report_leaving(ext_completion *completion)
@@ -74,36 +92,83 @@ static bool granted_if_loadable(ext_completion *completion, ext_link *link)
            (!link->window->observed || ext_stage_described(completion, link));
 }
 
-int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
+/* Checks the call, asks for the locks and lists their links. */
+EXT_INLINE int start_locking(ext_completion *completion, ext_sync sync, const ext_stage *stages, ext_link **last)
 {
-    static const ext_stage stages[] = {{.each = granted_if_loadable}, {.once = report_leaving}, EXT_END_OF_STAGES};
-    const ext_sync sync = {EXT_SYNC_LOCK, set, rank, assertion, exclusive, NULL};
-    enum ext_lock_mode mode = assertion & MPI_MODE_NOCHECK ? EXT_SEEK_NEVER : EXT_SEEK_NOW;
-    ext_completion completion;
-    ext_link *last = NULL;
+    ext_window *set = sync.set;
+    unsigned mode = sync.assertion & MPI_MODE_NOCHECK ? EXT_SEEK_NEVER : EXT_SEEK_NOW;
 
-    keep_order(sync);
-    EXT_SET_FOREACH_WITH (member, target, set, rank) {
-        const int error = check_lock(member, target, assertion);
+    EXT_SET_FOREACH_WITH (member, target, set, sync.rank) {
+        const int error =
+            check_lock(member, target, sync.assertion, sync.nonblocking ? "MPIX_Win_ilock" : "MPI_Win_lock");
         if (error)
             return error;
         if (mode == EXT_SEEK_NOW && ext_link_behind(ext_link_to(member, target)))
             mode = EXT_SEEK_LATER;
     }
-    ext_on_sync(&sync, EXT_ENTERING);
-    ext_completion_start(&completion, sync, stages);
-    EXT_SET_FOREACH_WITH (member, target, set, rank) {
+    if (sync.nonblocking && mode != EXT_SEEK_NEVER && ext_lock_ungranted_of_thread())
+        mode |= EXT_SEEK_IN_TURN;
+    ext_completion_start(completion, sync, stages);
+    ext_on_sync(&completion->sync, EXT_ENTERING);
+    EXT_SET_FOREACH_WITH (member, target, set, sync.rank) {
         ext_link *link = ext_link_to(member, target);
         ext_window_set_access(member, EXT_IN_LOCK);
-        ext_lock_want(link, exclusive, mode, last);
-        ext_completion_add(&completion, link);
-        last = link;
+        ext_lock_want(link, sync.exclusive, mode, *last);
+        ext_completion_add(completion, link);
+        *last = link;
     }
-    set->empty_locks += !last;
+    set->empty_locks += !*last;
+    return MPI_SUCCESS;
+}
+
+int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
+{
+    static const ext_stage stages[] = {{.each = granted_if_loadable}, {.once = report_leaving}, EXT_END_OF_STAGES};
+    const ext_sync sync = {EXT_SYNC_LOCK, set, rank, assertion, exclusive, .nonblocking = false};
+    ext_completion completion;
+    ext_link *last = NULL;
+
+    keep_order(sync);
+    end_earlier_ilocks(set, rank);
+    const int error = start_locking(&completion, sync, stages, &last);
+    if (error)
+        return error;
     ext_await(&completion);
     if (last)
         ext_lock_note_ungranted(last);
     return MPI_SUCCESS;
+}
+
+static bool pursue(ext_completion *completion, ext_link *link)
+{
+    (void)completion;
+    ext_lock_pursue(link);
+    return true;
+}
+
+/* The program need not wait for this before it unlocks. */
+static bool granted(ext_completion *completion, ext_link *link)
+{
+    link->locking = !ext_lock_pursue(link);
+    if (link->locking)
+        return ext_blocked_on(completion, EXT_AWAITS_LOCK, link);
+    if (EXT_UNLIKELY(link->window->broken) && !completion->error)
+        ext_completion_fail(completion, ext_check_usable(link->window, "MPIX_Win_ilock"));
+    return !ext_link_loadable(link) || !link->window->observed || ext_stage_described(completion, link);
+}
+
+/* It does not note its lock as ungranted: the program knows that, and its next lock does not wait for this one. */
+int ext_ilock(ext_window *set, bool exclusive, int rank, int assertion, ompi_request_t **request)
+{
+    static const ext_stage stages[] = {
+        {.each = pursue}, {.each = granted}, {.once = report_leaving}, EXT_END_OF_STAGES};
+    const ext_sync sync = {EXT_SYNC_LOCK, set, rank, assertion, exclusive, .nonblocking = true};
+    ext_completion completion;
+    ext_link *last = NULL;
+
+    end_earlier_ilocks(set, rank);
+    const int error = start_locking(&completion, sync, stages, &last);
+    return error ? error : ext_conclude(&completion, sizeof completion, request);
 }
 
 static void list_in_rank_order(ext_completion *completion, ext_window *set)
@@ -123,6 +188,8 @@ int ext_lock_all(ext_window *set, int assertion)
     ext_completion completion;
 
     keep_order(sync);
+    if (ext_any_pending())
+        ext_pendings_step(); /* as end_earlier_ilocks */
     EXT_SET_FOREACH (member, set) {
         const int error = check_lock_all(member, assertion);
         if (error)
@@ -234,33 +301,48 @@ static bool is_idle_on_host(const ext_link *link)
     return !link->busy && link->control;
 }
 
-static int await_unlock(unlocking *own)
+static int conclude_unlock(unlocking *own, ompi_request_t **request)
 {
     own->buffers_in_use = false;
     ext_completion_shorten(&own->completion, is_idle_on_host, to_unlock_idle);
     ext_completion_enter_closing(&own->completion);
-    const int error = ext_await(&own->completion);
+    const int error = ext_conclude(&own->completion, sizeof *own, request);
     ext_tick();
     return error;
 }
 
-int ext_unlock(ext_window *set, int rank)
+EXT_INLINE int unlock(ext_window *set, int rank, ompi_request_t **request)
 {
+    const char *call = request ? "MPIX_Win_iunlock" : "MPI_Win_unlock";
     unlocking own;
 
-    ext_completion_start(&own.completion, (ext_sync){.name = EXT_SYNC_UNLOCK, .set = set, .rank = rank}, to_unlock);
+    ext_completion_start(&own.completion,
+                         (ext_sync){.name = EXT_SYNC_UNLOCK, .set = set, .rank = rank, .nonblocking = request},
+                         to_unlock);
     bool any = false;
     EXT_SET_FOREACH_WITH (member, target, set, rank) {
         ext_link *link = ext_link_find(member, target);
-        if (member->access != EXT_IN_LOCK || !link || link->lock == EXT_UNLOCKED) {
+        if (member->access != EXT_IN_LOCK || !ext_lock_covers(member, link)) {
             ext_completion_end(&own.completion);
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_unlock: rank %d is not locked by MPI_Win_lock", rank);
+            if (ext_link_closing(member, link))
+                return ext_refuse_while_closing(member, call);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: rank %d is not locked by MPI_Win_lock", call, rank);
         }
         ext_completion_add(&own.completion, link);
         any = true;
     }
     set->empty_locks -= !any && set->empty_locks;
-    return await_unlock(&own);
+    return conclude_unlock(&own, request);
+}
+
+int ext_unlock(ext_window *set, int rank)
+{
+    return unlock(set, rank, NULL);
+}
+
+int ext_iunlock(ext_window *set, int rank, ompi_request_t **request)
+{
+    return unlock(set, rank, request);
 }
 
 int ext_unlock_all(ext_window *set)
@@ -278,17 +360,5 @@ int ext_unlock_all(ext_window *set)
         if (member->no_check) /* no release may follow, to order the application's own stores */
             atomic_thread_fence(memory_order_seq_cst);
     }
-    return await_unlock(&own);
-}
-
-int ext_ilock(ext_window *set, bool exclusive, int rank, int assertion, ompi_request_t **request)
-{
-    *request = &ompi_request_empty;
-    return ext_lock(set, exclusive, rank, assertion);
-}
-
-int ext_iunlock(ext_window *set, int rank, ompi_request_t **request)
-{
-    *request = &ompi_request_empty;
-    return ext_unlock(set, rank);
+    return conclude_unlock(&own, NULL);
 }

@@ -5,6 +5,7 @@
 #include "base/wait.h"
 #include "origin/debt.h"
 #include "origin/lock.h"
+#include "origin/pending.h"
 #include "origin/stages.h"
 #include "target/barrier.h"
 
@@ -21,7 +22,8 @@ static int check_group(const ext_window *set, ompi_group_t *group, const char *c
 static int check_post(const ext_window *window)
 {
     const ext_link *self = ext_link_find(window, window->rank);
-    if (window->access == EXT_IN_FENCE || window->access == EXT_IN_LOCK_ALL || (self && self->lock != EXT_UNLOCKED))
+    if (window->access == EXT_IN_FENCE || window->access == EXT_IN_LOCK_ALL || window->closing == EXT_BY_IFENCE ||
+        (self && (self->lock != EXT_UNLOCKED || self->unlocking)))
         return ext_check_no_access(window, "MPI_Win_post");
     const int error = ext_check_usable(window, "MPI_Win_post");
     return error ? error : ext_check_not_exposed(window, "MPI_Win_post");
@@ -40,7 +42,7 @@ static void append_post(const ext_window *set, const ext_window *member, ext_pee
 
 static void expose(const ext_window *set, ext_window *member, ompi_group_t *group, int assertion)
 {
-    member->exposed = true;
+    atomic_store_explicit(&member->exposed, true, memory_order_relaxed);
     if (member->access == EXT_AFTER_FENCE)
         ext_window_set_access(member, EXT_NO_EPOCH);
     for (int i = 0; i < group->grp_proc_count; i++) {
@@ -55,7 +57,7 @@ static void expose(const ext_window *set, ext_window *member, ompi_group_t *grou
 
 int ext_post(ext_window *set, ompi_group_t *group, int assertion)
 {
-    const ext_sync sync = {EXT_SYNC_POST, set, EXT_ALL_RANKS, assertion, false, group};
+    const ext_sync sync = {EXT_SYNC_POST, set, EXT_ALL_RANKS, assertion, .group = group};
     int error = check_group(set, group, "MPI_Win_post");
 
     EXT_SET_FOREACH (member, set)
@@ -105,7 +107,7 @@ static void await_loadable(ext_sync sync)
 
 int ext_start(ext_window *set, ompi_group_t *group, int assertion)
 {
-    const ext_sync sync = {EXT_SYNC_START, set, EXT_ALL_RANKS, assertion, false, group};
+    const ext_sync sync = {EXT_SYNC_START, set, EXT_ALL_RANKS, assertion, .group = group};
     int error = check_group(set, group, "MPI_Win_start");
     bool loads = false;
 
@@ -175,8 +177,9 @@ static bool end_access(ext_completion *completion)
     return true;
 }
 
-int ext_complete(ext_window *set)
+EXT_INLINE int complete(ext_window *set, ompi_request_t **request)
 {
+    const char *call = request ? "MPIX_Win_icomplete" : "MPI_Win_complete";
     static const ext_stage stages[] = {{.once = completes_sent},
                                        {.each = settle},
                                        {.each = ext_stage_drained},
@@ -184,15 +187,30 @@ int ext_complete(ext_window *set)
                                        EXT_END_OF_STAGES};
     ext_completion completion;
 
-    EXT_SET_FOREACH (member, set)
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(member->closing))
+            return ext_refuse_while_closing(member, call);
         if (member->access != EXT_IN_START)
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPI_Win_complete: no epoch of MPI_Win_start is open");
-    ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_COMPLETE, .set = set, .rank = EXT_ALL_RANKS}, stages);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no epoch of MPI_Win_start is open", call);
+    }
+    ext_completion_start(
+        &completion, (ext_sync){.name = EXT_SYNC_COMPLETE, .set = set, .rank = EXT_ALL_RANKS, .nonblocking = request},
+        stages);
     ext_on_sync(&completion.sync, EXT_ENTERING);
     atomic_thread_fence(memory_order_release);
     EXT_SET_FOREACH (member, set)
         ext_completion_add_in_epoch(&completion, member);
-    return ext_await(&completion);
+    return ext_conclude(&completion, sizeof completion, request);
+}
+
+int ext_complete(ext_window *set)
+{
+    return complete(set, NULL);
+}
+
+int ext_icomplete(ext_window *set, ompi_request_t **request)
+{
+    return complete(set, request);
 }
 
 /* ---- Wait and test ---- */
@@ -206,23 +224,27 @@ static bool all_completed(ext_completion *completion)
             return ext_blocked(completion, EXT_AWAITS_COMPLETES, member, EXT_ALL_RANKS);
     atomic_thread_fence(memory_order_acquire);
     EXT_SET_FOREACH (member, set) {
-        member->exposed = false;
+        atomic_store_explicit(&member->exposed, false, memory_order_release); /* for the fast path of a lock */
         if (EXT_UNLIKELY(member->broken) && !completion->error)
-            ext_completion_fail(completion, ext_check_usable(member, ext_sync_text(completion->sync.name)));
+            ext_completion_fail(completion, ext_check_usable(member, ext_sync_call(completion->sync)));
     }
     ext_owe_replies_of(set);
     ext_on_sync(&completion->sync, EXT_LEAVING);
     return true;
 }
 
-static int start_waiting(ext_completion *completion, ext_window *set, enum ext_sync_name name)
+static int start_waiting(ext_completion *completion, ext_window *set, enum ext_sync_name name, bool nonblocking)
 {
     static const ext_stage stages[] = {{.once = all_completed}, EXT_END_OF_STAGES};
 
-    EXT_SET_FOREACH (member, set)
+    ext_completion_start(
+        completion, (ext_sync){.name = name, .set = set, .rank = EXT_ALL_RANKS, .nonblocking = nonblocking}, stages);
+    EXT_SET_FOREACH (member, set) {
+        if (EXT_UNLIKELY(member->ending_exposure))
+            return ext_check_not_exposed(member, ext_sync_call(completion->sync));
         if (!member->exposed)
-            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no epoch of MPI_Win_post is open", ext_sync_text(name));
-    ext_completion_start(completion, (ext_sync){.name = name, .set = set, .rank = EXT_ALL_RANKS}, stages);
+            return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no epoch of MPI_Win_post is open", ext_sync_call(completion->sync));
+    }
     ext_on_sync(&completion->sync, EXT_ENTERING);
     return MPI_SUCCESS;
 }
@@ -230,15 +252,22 @@ static int start_waiting(ext_completion *completion, ext_window *set, enum ext_s
 int ext_wait(ext_window *set)
 {
     ext_completion completion;
-    const int error = start_waiting(&completion, set, EXT_SYNC_WAIT);
+    const int error = start_waiting(&completion, set, EXT_SYNC_WAIT, false);
     return error ? error : ext_await(&completion);
+}
+
+int ext_iwait(ext_window *set, ompi_request_t **request)
+{
+    ext_completion completion;
+    const int error = start_waiting(&completion, set, EXT_SYNC_WAIT, true);
+    return error ? error : ext_conclude(&completion, sizeof completion, request);
 }
 
 int ext_test(ext_window *set, int *done)
 {
     ext_completion completion;
-    const int error =
-        done ? start_waiting(&completion, set, EXT_SYNC_TEST) : EXT_ERROR(MPI_ERR_ARG, "MPI_Win_test: flag is NULL");
+    const int error = done ? start_waiting(&completion, set, EXT_SYNC_TEST, false)
+                           : EXT_ERROR(MPI_ERR_ARG, "MPI_Win_test: flag is NULL");
 
     if (error)
         return error;
@@ -248,16 +277,4 @@ int ext_test(ext_window *set, int *done)
         *done = ext_completion_step(&completion);
     }
     return ext_completion_end(&completion);
-}
-
-int ext_icomplete(ext_window *set, ompi_request_t **request)
-{
-    *request = &ompi_request_empty;
-    return ext_complete(set);
-}
-
-int ext_iwait(ext_window *set, ompi_request_t **request)
-{
-    *request = &ompi_request_empty;
-    return ext_wait(set);
 }

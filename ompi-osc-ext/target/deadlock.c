@@ -6,10 +6,12 @@
  *
  * A rank in MPI_Finalize waits for all others. A wait in another MPI call can't be seen. A wait for a counter proves
  * nothing, since a rank that is blocked still starts its queued notifications. Nor does any wait under
- * MPI_THREAD_MULTIPLE, since another thread may yet make the missing call. */
+ * MPI_THREAD_MULTIPLE, since another thread may yet make the missing call. Nor does one beside a pending
+ * request that closes an epoch, since the rank goes on to send what that owes. */
 #include "target/deadlock.h"
 
 #include "origin/lock.h"
+#include "origin/pending.h"
 #include "origin/stages.h"
 #include "target/breakage.h"
 #include "target/dispatch.h"
@@ -228,6 +230,10 @@ static void on_wait(const ext_completion *completion, enum ext_moment moment, ui
         probes->waits++;
         probes->next_search = FIRST_SEARCH_NS;
     }
+    if (ext.pendings->closing) {
+        empty_inbox(NULL);
+        return;
+    }
     const ext_obstacle obstacle = ext_completion_obstacle(completion);
     const uint64_t which =
         (uintptr_t)obstacle.window + ext_mix((uint64_t)obstacle.what << 32 | (uint32_t)obstacle.rank);
@@ -243,7 +249,7 @@ void ext_take_probe(ext_peer *from, const ext_message *message)
 {
     const size_t size = message->head.data_size;
 
-    if (!ext.probes->waiting && !ext_finalizing())
+    if ((!ext.probes->waiting && !ext_finalizing()) || ext.pendings->closing)
         return;
     probe *got = ext_alloc(sizeof *got + size + sizeof(ext_hop));
     *got = (probe){ext.probes->inbox, from, message->head, message->body.probe, size / sizeof(ext_hop)};

@@ -2,13 +2,14 @@
 #include "target/progress.h"
 
 #include "base/system.h"
+#include "origin/pending.h"
 #include "origin/request.h"
 #include "origin/route.h"
 #include "target/dispatch.h"
 
 EXT_OUT_OF_LINE static int poll_all(void)
 {
-    const int events = ext_channels_receive();
+    int events = ext_channels_receive();
 
     /* This rank may want the lock that others are parked for. Who tries first must not depend on who has just left. */
     if (ext_dispatch_awaits_locks() && ext_links_stalled() && ext_mix(++ext.polling.draws) & 1)
@@ -18,13 +19,16 @@ EXT_OUT_OF_LINE static int poll_all(void)
     ext_channels_flush();
     if (ext_links_stalled())
         ext_links_advance();
+    if (ext_any_pending())
+        events += ext_pendings_step();
     return ext_requests_waiting() ? events + ext_requests_poll() : events;
 }
 
 /* With nothing to do, this is a few loads: it is in the way of every send and receive. */
 EXT_INLINE bool has_work(void)
 {
-    return ext_channels_have_work() || ext_dispatch_awaits_locks() || ext_links_stalled() || ext_requests_waiting();
+    return ext_channels_have_work() || ext_dispatch_awaits_locks() || ext_links_stalled() || ext_requests_waiting() ||
+           ext_any_pending();
 }
 
 int ext_poll_in_background(void)

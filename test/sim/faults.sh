@@ -52,7 +52,7 @@ plant parked-for-ever small hangs sync/fence.c '/ext_dispatch_resume/d'
 plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/return true ||/'
 
 # Faults that each script is there for.
-plant waits-for-another-thread foreign-unlock hangs origin/lock.c 's/work->lock.thread == ext_thread_id()/true/'
+plant waits-for-another-thread foreign-unlock hangs origin/lock.c 's/work->lock.thread == thread/true/'
 plant writer-never-more-patient starved-writer late window/rwlock.c 's/last ? 4 \* last : FIRST_PATIENCE_MS/FIRST_PATIENCE_MS/'
 plant writer-ever-more-patient delayed-reader late window/rwlock.c \
     's/else if (!has_elders(state))/else/; s/FIRST_PATIENCE_MS + 8 \* open_ns \/ NS_PER_MS/MOST_PATIENCE_MS/; s/open_ns >= last \* NS_PER_MS/true/'
