@@ -31,6 +31,7 @@ enum ext_awaited {
     EXT_AWAITS_SIGNAL,     /* from `rank`, in a barrier or a broadcast */
     EXT_AWAITS_COMPLETES,  /* from the origins of a post */
     EXT_AWAITS_COUNTER,    /* whose index is `rank` */
+    EXT_AWAITS_ARRIVAL,    /* from any rank */
     EXT_AWAITS_TRANSPORT   /* that packets leave, that a peer is found, or that UCX finishes */
 };
 

@@ -38,6 +38,7 @@ const char *ext_sync_text(enum ext_sync_name name)
                                                       [EXT_SYNC_READ_COUNTER] = "MPIX_Win_get_notify_value",
                                                       [EXT_SYNC_AWAIT_COUNTER] = "MPIX_Win_wait_notify",
                                                       [EXT_SYNC_THRESHOLD] = "MPIX_Win_notify_threshold",
+                                                      [EXT_SYNC_NEXT_ARRIVAL] = "MPIX_Win_next_arrival",
                                                       [EXT_SYNC_COUNT_COUNTERS] = "MPIX_Win_get_num_notify",
                                                       [EXT_SYNC_SET_COUNTERS] = "MPIX_Win_set_num_notify",
                                                       [EXT_SYNC_SET_INFO] = "MPI_Win_set_info",

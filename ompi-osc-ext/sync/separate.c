@@ -22,6 +22,7 @@ static const struct {
     [EXT_SYNC_MEMORY] = {ext_mirror_publish, ext_mirror_refresh},
     [EXT_SYNC_READ_COUNTER] = {ext_mirror_publish, ext_mirror_refresh},
     [EXT_SYNC_AWAIT_COUNTER] = {ext_mirror_publish, ext_mirror_refresh},
+    [EXT_SYNC_NEXT_ARRIVAL] = {ext_mirror_publish, ext_mirror_refresh},
     [EXT_SYNC_THRESHOLD] = {ext_mirror_publish, ext_mirror_refresh},
 };
 

@@ -89,7 +89,8 @@ static void pass_on(probe *sent, const ext_obstacle *obstacle)
 {
     const ext_window *window = obstacle->window;
 
-    if (!window || obstacle->what == EXT_AWAITS_TRANSPORT || obstacle->what == EXT_AWAITS_COUNTER)
+    if (!window || obstacle->what == EXT_AWAITS_TRANSPORT || obstacle->what == EXT_AWAITS_COUNTER ||
+        obstacle->what == EXT_AWAITS_ARRIVAL)
         return;
     address(sent, obstacle);
     if (obstacle->what == EXT_AWAITS_LOCK)
