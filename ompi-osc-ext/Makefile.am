@@ -45,6 +45,7 @@ mca_osc_ext_la_SOURCES = \
     window/family.c \
     window/heap.c \
     window/hints.c \
+    window/inbox.c \
     window/memory.c \
     window/mirror.c \
     window/pool.c \
@@ -62,6 +63,7 @@ mca_osc_ext_la_SOURCES = \
     origin/event.c \
     origin/link.c \
     origin/lock.c \
+    origin/notice.c \
     origin/op.c \
     origin/pending.c \
     origin/rdma.c \

@@ -128,7 +128,8 @@ bool ext_window_change_hint(ext_window *window, enum ext_hint hint, uint32_t val
 int ext_set_counter_count(ext_window *window, int count)
 {
     static const char call[] = "MPIX_Win_set_num_notify";
-    int error = count < 0 ? EXT_ERROR(MPI_ERR_ARG, "%s: %d counters", call, count) : MPI_SUCCESS;
+    int error = count < 0 ? EXT_ERROR(MPI_ERR_ARG, "%s: %d counters", call, count)
+                          : ext_window_check_counters(window, (uint32_t)count, call);
 
     if (!error && !ext_window_passive(window))
         error = ext_check_no_access(window, call);

@@ -39,7 +39,7 @@ static int check_creation(const ext_window *window, const ext_creation *creation
                          only_rank);
     if (window->flavor == MPI_WIN_FLAVOR_SHARED && window->family->spans_hosts)
         return EXT_ERROR(MPI_ERR_RMA_SHARED, "MPI_Win_allocate_shared: the ranks are on more than one host");
-    return MPI_SUCCESS;
+    return ext_window_check_counters(window, window->hints.of[EXT_HINT_COUNTERS], "window creation");
 }
 
 typedef struct {
@@ -215,6 +215,8 @@ int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *crea
     int error = check_creation(window, creation);
     if (!error)
         error = set_up_memory(window, creation);
+    if (!error && window->hints.of[EXT_HINT_ARRIVALS] && window->flavor != EXT_FLAVOR_COMBINED)
+        error = ext_inbox_create(window);
     if (!error && window->hints.of[EXT_HINT_COUNTERS])
         error = ext_window_set_counters(window, window->hints.of[EXT_HINT_COUNTERS]);
     if (!error)

@@ -7,6 +7,7 @@
 #include "origin/check.h"
 #include "origin/completion.h"
 #include "origin/debt.h"
+#include "origin/notice.h"
 #include "origin/paths.h"
 #include "origin/route.h"
 
@@ -147,11 +148,28 @@ static bool too_many_layouts(unsigned share)
     return atomic_load_explicit(&ext_orphaned_bytes, memory_order_relaxed) > MOST_ORPHANED_BYTES / share;
 }
 
+/* A target that has stopped taking arrivals may itself be waiting for this rank. So only one call in many waits for a
+ * full inbox, and only for as long as the queue moves. */
+static bool is_waited_out(ext_completion *completion, const ext_link *link)
+{
+    enum { CALLS_PER_WAIT = 1024, PATIENCE_US = 10 * 1000 };
+    const ext_tally queued = link->work->queue.tally;
+
+    if (!ext_link_inbox_full(link))
+        return false;
+    const uint32_t now = (uint32_t)(ext_now_ns() / 1000);
+    if (!completion->phase || completion->marks[1] != queued.ended)
+        completion->marks[0] = now + PATIENCE_US;
+    completion->marks[1] = queued.ended;
+    completion->phase = 1;
+    return queued.begun % CALLS_PER_WAIT || ext_reached(now, completion->marks[0]);
+}
+
 static bool has_few_ops(ext_completion *completion, const ext_link *link)
 {
     const ext_tally queued = link->work->queue.tally, fetches = link->work->sent.fetches.tally;
     return queued.begun - queued.ended + fetches.begun - fetches.ended + link->work->transfers < FEW_OPS ||
-           ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
+           is_waited_out(completion, link) || ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
 }
 
 static bool ops_halved(ext_completion *completion, ext_link *link)

@@ -7,6 +7,7 @@
 #include "base/wait.h"
 #include "origin/check.h"
 #include "origin/debt.h"
+#include "origin/notice.h"
 #include "origin/paths.h"
 #include "origin/route.h"
 
@@ -61,7 +62,7 @@ EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const ai
     return true;
 }
 
-EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const aim *at)
+EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const aim *at, bool arrives)
 {
     const ext_action action = at->intent.action;
     const size_t bytes = at->intent.bytes;
@@ -77,10 +78,27 @@ EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const
     else if (!add_to_word(link, call, at))
         ext_apply_element(action, target, operand_of(call, bytes, pair), result,
                           ext_link_exclusion(link, action, (ext_span){(uintptr_t)target, NULL}, bytes));
-    ext_notify(link->counters, call->counter);
+    if (arrives)
+        ext_lane_write(link->lane, (ext_notice){call->displacement, bytes, call->counter});
+    else
+        ext_notify(link->counters, call->counter);
     ext_count_op(EXT_LOAD_STORE, bytes);
     if (call->request)
         *call->request = &ompi_request_empty;
+}
+
+EXT_INLINE bool arrives_at(const ext_link *link, const ext_call *call)
+{
+    return call->counter != EXT_NO_COUNTER && link->descriptor.has_arrivals;
+}
+
+/* A lane has one writer at a time, so this keeps the guard, and leaves long copies to the general path. */
+EXT_INLINE bool perform_arriving(ext_link *link, const ext_call *call, const aim *at)
+{
+    if (at->intent.bytes >= EXT_BULK || !ext_link_admit_at_once(link))
+        return false;
+    perform_mapped(link, call, at, true);
+    return true;
 }
 
 /* A small operation on memory that is not mapped: an errand on this host, else a record. */
@@ -124,17 +142,22 @@ EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
     aim at = {0};
 
     bool mapped = link && ext_link_is_open(link, window, EXT_FAST_MAPPED) && take_aim(window, link, &call, 0, &at);
-    if (EXT_UNLIKELY(!mapped)) {
+    if (EXT_UNLIKELY(!mapped || arrives_at(link, &call))) {
         ext_enter();
-        mapped = link && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link);
-        if (!mapped && !(link && !link->base && perform_unmapped(window, link, &call))) {
+        mapped = mapped || (link && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link));
+        bool done = link && !link->base && perform_unmapped(window, link, &call);
+        if (mapped && arrives_at(link, &call)) {
+            done = perform_arriving(link, &call, &at);
+            mapped = false;
+        }
+        if (!mapped && !done) {
             const ext_call stored = call; /* only this copy needs an address */
             error = ext_call_start(window, &stored);
         }
         leave_call(&call);
     }
     if (EXT_LIKELY(mapped))
-        perform_mapped(link, &call, &at);
+        perform_mapped(link, &call, &at, false);
     if (call.request) {
         atomic_thread_fence(memory_order_acquire);
         /* Waiting for a request that is complete drives no progress, and programs poll that way. */

@@ -99,7 +99,7 @@ static void destroy_link(ext_link *link, void *argument)
     if (link->loaded && !link->window->common)
         ext_window_return(link->base, link->descriptor.size);
     ext_view_release(&link->memory_view);
-    ext_view_release(&link->counters_view);
+    ext_view_release(&link->notifications_view);
     ext_ucx_forget(link->key);
     if ((uintptr_t)link - (uintptr_t)origin->rooms >= sizeof origin->rooms)
         free(link);
@@ -168,7 +168,8 @@ static void map_own_part(ext_link *link)
 {
     ext_window *window = link->window;
     link->base = window->flavor == MPI_WIN_FLAVOR_DYNAMIC ? NULL : (char *)window->own.address;
-    link->counters = window->counters.address;
+    if (!window->inbox)
+        link->counters = window->counters.address;
     drop_key(link);
     if (window->own.domain == EXT_DOMAIN_NIC) {
         ext_peer_connect_self();
@@ -190,9 +191,9 @@ static void map_part(ext_link *link)
     else if (part->memory && part->size)
         link->base = (must_map ? ext_segment_map : ext_segment_map_if_room)(segment, part->memory, part->size,
                                                                             &link->memory_view);
-    if (part->counter_count)
-        link->counters =
-            ext_segment_map(segment, part->counters, part->counter_count * sizeof(ext_counter), &link->counters_view);
+    if (part->counter_count && !part->has_arrivals)
+        link->counters = ext_segment_map(segment, part->notifications, part->counter_count * sizeof(ext_counter),
+                                         &link->notifications_view);
 }
 
 void ext_link_check_presence(ext_link *link)

@@ -25,13 +25,16 @@ typedef struct ext_link {
     /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
     ext_descriptor descriptor;
     ext_accumulate_locks *accumulate_locks;
-    ext_counter *counters;
+    union { /* of a target on this host */
+        ext_counter *counters;
+        ext_lane *lane; /* if it has arrivals; NULL until the first notification */
+    };
 
     const struct ext_work *work; /* see origin/work.h */
     ext_window *window;
     ext_peer *peer;
     ext_control *control; /* NULL for a target that only messages reach */
-    ext_view *memory_view, *counters_view;
+    ext_view *memory_view, *notifications_view;
     ext_key *key;
     uint64_t fences;   /* that the target is known to have finished */
     uint64_t detaches; /* of the region tree, when the region was found */
@@ -42,6 +45,7 @@ typedef struct ext_link {
     bool unlock_sent; /* an UNLOCK has gone out, and no ASK after it */
     bool locking;     /* an MPIX_Win_ilock was waiting for it at its last step */
     bool unlocking;   /* an MPIX_Win_iunlock of it is pending */
+    uint16_t untaken; /* origin/notice.c: notifications that the target is not known to have taken */
 } ext_link;
 
 /* A window's links. This part follows the ext_window in its block. */

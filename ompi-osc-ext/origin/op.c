@@ -40,7 +40,7 @@ ext_op *ext_op_new(void)
     op->displacement = 0;
     op->bytes = op->started = op->received = 0;
     op->operand = op->result = (ext_span){0};
-    op->checked = op->has_request = op->on_nic = op->in_call = false;
+    op->checked = op->has_request = op->on_nic = op->in_call = op->admitted = false;
     op->fault = EXT_NO_FAULT;
     op->request = NULL;
     ext.ops->alive++;

@@ -23,7 +23,8 @@ typedef struct ext_op {
     uint64_t bytes, started, received; /* in all; handed to a path that takes them in parts; of the result */
     uint64_t nic_address;              /* of the displacement, if that path is UCX's atomics */
     bool on_nic;
-    bool in_call; /* it is being started by its own call, and not from the queue */
+    bool in_call;  /* it is being started by its own call, and not from the queue */
+    bool admitted; /* see origin/notice.h */
     ext_span operand, result;
     bool checked;     /* against the target's descriptor, here */
     uint8_t fault;    /* enum ext_fault: why that check refused it */

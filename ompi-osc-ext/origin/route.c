@@ -2,6 +2,7 @@
 #include "origin/route.h"
 
 #include "base/thread.h"
+#include "origin/notice.h"
 #include "origin/paths.h"
 
 #include <inttypes.h>
@@ -9,11 +10,10 @@
 enum { WORTH_A_KEY = 64 * 1024 }; /* a transfer from this size on waits a round trip to go by UCX's put or get */
 enum { TURNS_PER_CHECK = 1024 };  /* a look in a target's directory takes a lock that the target needs */
 
-static bool start(ext_op *op);
-
 static bool refuse(ext_op *op, enum ext_fault fault)
 {
     op->fault = fault;
+    ext_op_unadmit(op);
     return true;
 }
 
@@ -100,10 +100,12 @@ static bool continue_on_nic(ext_op *op)
         return true;
     if (op->link->work->atomics)
         return false;
-    op->action = (ext_action){.kind = EXT_PUT};
-    op->bytes = op->started = 0;
     op->on_nic = false;
-    return start(op);
+    op->action = (ext_action){.kind = EXT_PUT}; /* whose last fragment is empty */
+    if (!op->link->control)
+        return ext_op_send(op);
+    ext_op_notify(op);
+    return true;
 }
 
 static bool start_on_nic(ext_op *op, uint64_t address)
@@ -195,7 +197,7 @@ static bool start_on_host(ext_op *op)
     }
     if (op->counter != EXT_NO_COUNTER) {
         ext_link_run_errands(link);
-        ext_notify(link->counters, op->counter);
+        ext_op_notify(op);
     }
     open_if_mapped(link);
     return true;
@@ -261,7 +263,7 @@ static bool must_follow_atomics(const ext_op *op)
                                        (ext_is_atomic(op->action) && op->link->window->hints.of[EXT_HINT_ORDERING]));
 }
 
-static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notification */
+static bool start(ext_op *op)
 {
     ext_link *link = op->link;
 
@@ -270,7 +272,7 @@ static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notifica
     if (op->started)
         return ext_op_send(op);
     if (link->work->draining || must_follow_atomics(op) || (ext_lock_is_unsought(link) && !ext_lock_seek(link, true)) ||
-        ext_link_lacks_post(link) || !ext_link_place(link))
+        ext_link_lacks_post(link) || !ext_link_place(link) || (op->counter != EXT_NO_COUNTER && !ext_op_admit(op)))
         return false;
     return link->control ? start_on_host(op) : start_remotely(op);
 }

@@ -25,7 +25,8 @@ static void on_wait(const ext_completion *completion, enum ext_moment moment, ui
         [EXT_AWAITS_OPERATIONS] = "operations", [EXT_AWAITS_LOCK] = "a lock",
         [EXT_AWAITS_POST] = "a post",           [EXT_AWAITS_GATE] = "a creation, fence or version",
         [EXT_AWAITS_SIGNAL] = "a signal",       [EXT_AWAITS_COMPLETES] = "completes",
-        [EXT_AWAITS_COUNTER] = "a counter",     [EXT_AWAITS_TRANSPORT] = "the transport"};
+        [EXT_AWAITS_COUNTER] = "a counter",     [EXT_AWAITS_TRANSPORT] = "the transport",
+        [EXT_AWAITS_ARRIVAL] = "an arrival"};
     (void)waited_ns;
     if (moment != EXT_ENTERING)
         return;

@@ -1,4 +1,5 @@
-/* Counters lie in the target's segment. An origin on its host adds to them itself; for others the target does. */
+/* Counters lie in the target's segment. An origin on its host adds to them itself, unless the target has arrivals.
+ * In all other cases the target does. */
 #include "sync/notify.h"
 
 #include "base/system.h"
@@ -11,8 +12,11 @@
 
 int ext_get_counter_count(ext_window *window, int rank, int *count)
 {
+    if (window->hints.of[EXT_HINT_SAME_COUNTERS]) {
+        *count = (int)window->own.counter_count;
+        return ext_check_usable(window, "MPIX_Win_get_num_notify");
+    }
     ext_link *link = ext_link_to(window, rank);
-
     ext_await_link(EXT_SYNC_COUNT_COUNTERS, link, ext_stage_described);
     *count = (int)link->descriptor.counter_count;
     if (link->descriptor.version == EXT_GONE_DESCRIPTOR.version)
@@ -57,9 +61,9 @@ static bool has_reached(ext_completion *completion)
     enum { LOOKS = 8 };
     const counting *own = (const counting *)completion;
     ext_window *window = completion->sync.set;
-    ext_counter *counter = ext_window_counter(window, (uint32_t)own->counter);
 
-    for (int looks = ext.networked ? 0 : LOOKS; ext_counter_value(counter) < own->threshold; ext_relax())
+    for (int looks = ext.networked ? 0 : LOOKS;
+         ext_counter_value(ext_window_counter(window, (uint32_t)own->counter)) < own->threshold; ext_relax())
         if (!looks--)
             return window->broken || ext_blocked(completion, EXT_AWAITS_COUNTER, window, own->counter);
     return true;

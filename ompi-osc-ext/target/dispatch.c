@@ -3,6 +3,7 @@
 #include "target/dispatch.h"
 
 #include "base/report.h"
+#include "origin/notice.h"
 #include "origin/route.h"
 #include "target/barrier.h"
 #include "target/breakage.h"
@@ -98,6 +99,8 @@ static void take_reply(ext_link *link, const ext_message *message)
         ext_link_answered(link, message);
     else if (message->head.type == EXT_RESULT)
         ext_link_take_result(link, message);
+    else if (message->head.type == EXT_CREDIT)
+        ext_link_credit(link, message->head.value);
     else
         ext_link_take_fault(link, message);
 }

@@ -48,6 +48,20 @@ static void refuse(ext_peer *origin, const ext_message *message, enum ext_fault 
     ext_owe_reply(origin, message->head.window);
 }
 
+/* The last fragment of a notified operation notifies, or else tells an inbox that nothing will come of it. */
+static void notify(ext_window *window, ext_peer *origin, const ext_message *message, bool refused)
+{
+    const ext_access_body *access = &message->body.access;
+
+    if (access->counter == EXT_NO_COUNTER || access->position + message->head.value != access->bytes || !window)
+        return;
+    if (window->inbox)
+        ext_inbox_receive(window->inbox, origin,
+                          refused ? NULL : &(ext_notice){access->displacement, access->bytes, access->counter});
+    else if (!refused)
+        ext_notify(window->counters.address, access->counter);
+}
+
 void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
 {
     const ext_access_body *access = &message->body.access;
@@ -58,6 +72,7 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
     const enum ext_fault fault = locate(window, message, &target);
     if (fault) {
         refuse(origin, message, fault);
+        notify(window, origin, message, true);
         return;
     }
     reply.data_size = message->head.value;
@@ -75,8 +90,7 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
     }
     if (ext_has_result(access->action))
         ext_owe_reply(origin, message->head.window);
-    if (access->position + bytes == access->bytes)
-        ext_notify(window->counters.address, access->counter);
+    notify(window, origin, message, false);
 }
 
 void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask)

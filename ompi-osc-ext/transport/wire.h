@@ -36,8 +36,9 @@ enum ext_domain {
 typedef struct {
     uint64_t version; /* from 1; goes up, on all ranks alike, whenever the rest may change */
     uint64_t address, size;
-    uint64_t memory;   /* in the rank's segment, or 0: the memory, or a dynamic window's table of regions */
-    uint64_t counters; /* in the rank's segment */
+    uint64_t memory;             /* in the rank's segment, or 0: the memory, or a dynamic window's table of regions */
+    uint64_t notifications : 63; /* in the rank's segment: its counters or, if it has arrivals, its lanes */
+    uint64_t has_arrivals : 1;
     uint32_t disp_unit;
     uint32_t counter_count : 30, domain : 2;
 } ext_descriptor;
@@ -56,6 +57,7 @@ enum ext_record_type {
     EXT_ANSWER,   /* data is a UCX key, if one was wanted and is of use */
     EXT_RESULT,   /* `value` bytes that the oldest unanswered ACCESS fetched; no data if it was refused */
     EXT_FAULT,    /* an ACCESS was refused; `value` is the enum ext_fault */
+    EXT_CREDIT,   /* `value` more of the receiver's notifications have been taken as arrivals, or refused */
     EXT_POST,     /* data is the sender's descriptor, unless the receiver can map it */
     EXT_SIGNAL,   /* round `round` of the barrier of `call`; `value` is the sender's count of fences */
     EXT_ANNOUNCE, /* data is the descriptor of the window's only rank with memory */

@@ -1,4 +1,5 @@
-/* A notification counter. It lies in the target's segment, where origins on that host add to it themselves. */
+/* A notification counter. It lies in the target's segment, where origins on that host add to it themselves, unless
+ * the target has arrivals. */
 #ifndef EXT_WINDOW_COUNTER_H
 #define EXT_WINDOW_COUNTER_H
 

@@ -74,6 +74,10 @@ static const struct {
     [EXT_HINT_EAGER_LOCKS] = {"osc_ext_lock_all", CHOICE, WORDS({"lazy", 0}, {"eager", 1}), 0, ALL, true,
                               "lazy: MPI_Win_lock_all locks a rank when it is first accessed. eager: it takes every "
                               "lock, in rank order, before it returns"},
+    [EXT_HINT_ARRIVALS] = {"osc_ext_arrivals", CHOICE, BOOLEAN, 0, ALL, false, NULL},
+    [EXT_HINT_MOST_COUNTERS] = {"mpi_assert_max_num_notify", NUMBER, NULL, 0, ALL, false, NULL},
+    [EXT_HINT_SAME_COUNTERS] = {"mpi_assert_same_num_notifications", CHOICE, BOOLEAN, 0, ALL, false, NULL},
+    [EXT_HINT_GRANULARITY] = {"mpi_accumulate_granularity", NUMBER, NULL, 0, ALL, true, NULL},
 };
 
 ext_hints ext_default_hints;
@@ -205,7 +209,7 @@ bool ext_hint_parse(enum ext_hint hint, const char *text, const char *origin, ui
 
 void ext_hints_fit(ext_hints *hints, int flavor, int ranks)
 {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int hint = 0; hint < EXT_HINTS; hint++)
         if (!(keys[hint].flavors >> flavor & 1))
             hints->of[hint] = keys[hint].standard;

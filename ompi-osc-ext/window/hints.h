@@ -22,6 +22,10 @@ enum ext_hint {
     EXT_HINT_COUNTERS,
     EXT_HINT_SEPARATE,
     EXT_HINT_EAGER_LOCKS,
+    EXT_HINT_ARRIVALS,
+    EXT_HINT_MOST_COUNTERS, /* 0: any number */
+    EXT_HINT_SAME_COUNTERS,
+    EXT_HINT_GRANULARITY, /* only reported: accumulates are atomic in larger pieces at no cost */
     EXT_HINTS
 };
 

@@ -34,7 +34,7 @@ typedef struct {
     int neighbours_done;
     bool intact;
     bool owed; /* it can't be withdrawn */
-    ext_block control, memory, counters;
+    ext_block control, memory, counters, lanes;
 } remains;
 
 struct ext_retired {
@@ -45,7 +45,7 @@ struct ext_retired {
 
 static size_t size_of(const remains *left)
 {
-    return BOOKKEEPING + left->memory.size + left->counters.size;
+    return BOOKKEEPING + left->memory.size + left->counters.size + left->lanes.size;
 }
 
 /* A block that becomes a spare must keep its pages, since it keeps its registration. So one whose pages the neighbours
@@ -62,6 +62,7 @@ static void give_blocks(remains *left, bool retired)
     ext_pool_give(&left->control);
     (retired && is_offered(&left->memory) ? ext_pool_discard : ext_pool_give)(&left->memory);
     ext_pool_give(&left->counters);
+    ext_pool_give(&left->lanes);
     if (left->intact)
         ext_family_window_ended(left->family);
 }
@@ -185,8 +186,18 @@ int ext_window_allocate(ext_window *window, size_t size)
     return MPI_SUCCESS;
 }
 
+int ext_window_check_counters(const ext_window *window, uint32_t count, const char *call)
+{
+    const uint32_t most = window->hints.of[EXT_HINT_MOST_COUNTERS];
+    if (most && count > most)
+        return EXT_ERROR(MPI_ERR_ARG, "%s: %u counters, though mpi_assert_max_num_notify is %u", call, count, most);
+    return MPI_SUCCESS;
+}
+
 int ext_window_set_counters(ext_window *window, uint32_t count)
 {
+    if (window->inbox)
+        ext_inbox_collect(window->inbox); /* what the lanes hold belongs to the old counters */
     ext_pool_give(&window->counters);
     int error = MPI_SUCCESS;
     if (count > EXT_MOST_COUNTERS)
@@ -194,8 +205,9 @@ int ext_window_set_counters(ext_window *window, uint32_t count)
     else if (count)
         error = ext_pool_take_for("counters", count * sizeof(ext_counter), &window->counters);
     window->own.counter_count = window->hints.of[EXT_HINT_COUNTERS] = error ? 0 : count;
-    window->own.counters =
-        window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;
+    if (!window->inbox)
+        window->own.notifications =
+            window->counters.address ? ext_pool_reference(window->counters.address, window->counters.size) : 0;
     return error;
 }
 
@@ -244,7 +256,8 @@ void ext_window_release_memory(ext_window *window, bool peers_done)
                     .intact = window->own.version && !window->broken,
                     .control = window->control,
                     .memory = window->memory,
-                    .counters = window->counters};
+                    .counters = window->counters,
+                    .lanes = ext_inbox_destroy(window->inbox)};
 
     if (!left.memory.address) { /* a size without a block is that of rank 0's, in a contiguous shared window */
         ext_window_return(window->common, left.memory.size);

@@ -15,6 +15,7 @@ int ext_window_lagging_neighbour(const ext_window *window, int *checked);
 
 /* These return an MPI error class. */
 int ext_window_allocate(ext_window *window, size_t size);
+int ext_window_check_counters(const ext_window *window, uint32_t count, const char *call);
 int ext_window_set_counters(ext_window *window, uint32_t count);
 
 /* For memory that the application gives a window: its reference if peers can map it, else 0. */

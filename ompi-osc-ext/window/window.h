@@ -8,6 +8,7 @@
 #include "window/directory.h"
 #include "window/family.h"
 #include "window/hints.h"
+#include "window/inbox.h"
 #include "window/mirror.h"
 #include "window/regions.h"
 
@@ -40,6 +41,7 @@ typedef struct ext_window {
     uint8_t closing; /* enum ext_closing; no fast path opens meanwhile */
     ext_hints hints;
     int rank, ranks;
+    int fortran_index; /* while a refused MPI_Win_free has hidden it from the core, else 0 */
 
     ompi_win_t *handle;
     ext_family *family;
@@ -48,6 +50,7 @@ typedef struct ext_window {
     /* This rank's part. */
     ext_descriptor own;
     ext_block control, memory, counters;
+    ext_inbox *inbox; /* with osc_ext_arrivals */
     ext_regions *regions;
     ext_registration *registration; /* of memory that is not the pool's */
     ext_mirror *mirrors;
@@ -62,7 +65,6 @@ typedef struct ext_window {
     bool ending_exposure;           /* an MPIX_Win_iwait is pending */
     bool loads_others;              /* MPI_Win_shared_query has given out another rank's memory */
     bool ever_locked;               /* noted by the summary */
-    int fortran_index;              /* while a refused MPI_Win_free has hidden it from the core, else 0 */
     struct ext_window *locked_with; /* the combined handle through which the open lock_all came */
 
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
@@ -93,8 +95,11 @@ static inline ext_control *ext_window_control(const ext_window *window)
     return window->control.address;
 }
 
+/* Brings the counters up to date, so it is called anew for each look. */
 static inline ext_counter *ext_window_counter(const ext_window *window, uint32_t index)
 {
+    if (window->inbox)
+        ext_inbox_collect(window->inbox);
     return (ext_counter *)window->counters.address + index;
 }
 
