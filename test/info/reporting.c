@@ -32,6 +32,10 @@ static const struct key {
     {"osc_ext_exchange", "deferred", "Eager", "eager", "soon", SIZED, false},
     {"osc_ext_num_notify", "0", "12", "12", "-3", ANY, false},
     {"osc_ext_memory_model", "unified", "separate", "separate", "blurred", OWN_MEMORY, false},
+    {"osc_ext_arrivals", "false", "True", "true", "perhaps", ANY, false},
+    {"mpi_assert_max_num_notify", "0", "40", "40", "many", ANY, false},
+    {"mpi_assert_same_num_notifications", "false", "true", "true", "perhaps", ANY, false},
+    {"mpi_accumulate_granularity", "0", "64", "64", "-8", ANY, true},
 };
 
 static const char *hint(const struct key *key, const char *value)
