@@ -18,7 +18,12 @@ void app_start(void)
 
 void app_stop(long steps)
 {
-    seconds_per_step = (MPI_Wtime() - started) / (double)steps;
+    app_report(MPI_Wtime() - started, steps);
+}
+
+void app_report(double seconds, long steps)
+{
+    seconds_per_step = seconds / (double)steps;
     MPI_Allreduce(MPI_IN_PLACE, &seconds_per_step, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
 }
 

@@ -21,6 +21,8 @@ extern int rank, ranks, left, right;
 
 void app_start(void);
 void app_stop(long steps);
+/* In place of app_stop, for a form that times only a part of its steps. */
+void app_report(double seconds, long steps);
 
 /* Zeroed memory, or the end of the job. */
 void *app_alloc(size_t count, size_t size);

@@ -33,12 +33,12 @@ static void free_combined(struct trial *t)
 }
 
 /* The first word changes with each put, and may only change once the previous put has read it. */
-static void notify_next(struct trial *t)
+static void notify_next(struct trial *t, int idx)
 {
     const struct window *w = &t->window;
 
     t->source[0]++;
-    MPIX_Put_notify(t->source, t->size, MPI_BYTE, t->peer, w->start, t->size, MPI_BYTE, 0, w->win);
+    MPIX_Put_notify(t->source, t->size, MPI_BYTE, t->peer, w->start, t->size, MPI_BYTE, idx, w->win);
     MPI_Win_flush_local(t->peer, w->win);
 }
 
@@ -49,11 +49,42 @@ static void notify_pingpong(struct trial *t)
 
     for (uint64_t i = 0; i < t->iterations; i++) {
         if (t->rank == 0)
-            notify_next(t);
+            notify_next(t, 0);
         MPIX_Win_wait_notify(t->window.win, 0, first + (MPI_Count)i);
         expect_ball(t, t->window.memory, i);
         if (t->rank == 1)
-            notify_next(t);
+            notify_next(t, 0);
+    }
+}
+
+/* Needs +osc_ext_arrivals=true, and +osc_ext_num_notify with a power of two. It goes through all the counters. */
+static void arrival_pingpong(struct trial *t)
+{
+    MPIX_Arrival arrival;
+    int counters, found;
+
+    MPIX_Win_get_num_notify(t->window.win, t->rank, &counters);
+    for (uint64_t i = 0; i < t->iterations; i++) {
+        const int idx = (int)(i * 67 & (uint64_t)(counters - 1));
+
+        if (t->rank == 0)
+            notify_next(t, idx);
+        MPIX_Win_next_arrival(t->window.win, -1, &found, &arrival);
+        expect(t, found && arrival.source == t->peer && arrival.idx == idx && arrival.bytes == t->size);
+        expect_ball(t, t->window.memory, i);
+        if (t->rank == 1)
+            notify_next(t, idx);
+    }
+}
+
+static void ifence(struct trial *t)
+{
+    MPI_Request request;
+
+    for (uint64_t i = 0; i < t->iterations; i++) {
+        put_next(t, t->window.start, t->window.win);
+        MPIX_Win_ifence(0, t->window.win, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
 
@@ -135,6 +166,8 @@ const struct bench_case mpix_cases[] = {
     {"combined_fence", NO_EPOCH, .set_up = combine_members, .run = combined_fence, .check = members_check,
      .tear_down = free_combined},
     {"notify_pingpong", LOCK_ALL, .run = notify_pingpong, .check = check_window},
+    {"arrival_pingpong", LOCK_ALL, .run = arrival_pingpong, .check = check_window},
+    {"ifence", FENCE, .run = ifence, .check = check_window},
     {"create_notify", NO_EPOCH, .run = create_notify, .check = check_scratch},
     {"rebind", FENCE, .run = rebind, .check = check_last_binding},
     {"rebind_fence", FENCE, .run = rebind_fence, .check = check_scratch},

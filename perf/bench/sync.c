@@ -157,16 +157,26 @@ static void send_next(struct trial *t)
     MPI_Send(t->source, t->size, MPI_BYTE, t->peer, 0, MPI_COMM_WORLD);
 }
 
-static void send_pingpong(struct trial *t)
+static void play_by_messages(struct trial *t, int source, int tag)
 {
     for (uint64_t i = 0; i < t->iterations; i++) {
         if (t->rank == 0)
             send_next(t);
-        MPI_Recv(t->scratch, t->size, MPI_BYTE, t->peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(t->scratch, t->size, MPI_BYTE, source, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         expect_ball(t, t->scratch, i);
         if (t->rank == 1)
             send_next(t);
     }
+}
+
+static void send_pingpong(struct trial *t)
+{
+    play_by_messages(t, t->peer, 0);
+}
+
+static void wildcard_pingpong(struct trial *t)
+{
+    play_by_messages(t, MPI_ANY_SOURCE, MPI_ANY_TAG);
 }
 
 static void check_received(struct trial *t)
@@ -182,5 +192,6 @@ const struct bench_case sync_cases[] = {
      .tear_down = members_close},
     {"flag_pingpong", LOCK_ALL, .run = flag_pingpong, .check = check_window},
     {"send_pingpong", NO_WINDOW, .run = send_pingpong, .check = check_received},
+    {"wildcard_pingpong", NO_WINDOW, .run = wildcard_pingpong, .check = check_received},
     {0},
 };

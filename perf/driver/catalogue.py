@@ -271,6 +271,33 @@ FORMS = [
     for other in (plain, "sendrecv")
 ]
 
+ARRIVALS = "+osc_ext_arrivals=true+osc_ext_num_notify=4096"
+LEVEL = 0.95
+WITHIN_A_FIFTH = 1 / 1.2
+
+NONBLOCKING = [
+    Row("put, ifence, wait against put, fence", "ifence", WITHIN_A_FIFTH, WITHIN_A_FIFTH, against="fence"),
+    Row("the same, created", "ifence@create", WITHIN_A_FIFTH, WITHIN_A_FIFTH, against="fence@create"),
+    Row("halo with ranks out of step, a step: ifence against fence", "ifence", 1, 1, "fence", "stagger"),
+    Row("the same, only its time in synchronisation", "ifence_wait", 1, 1, "fence_wait", "stagger"),
+    *(
+        Row(
+            f"{size_name(size)} round trip, 4,096 counters: arrival against send and wildcard receive",
+            f"arrival_pingpong:{size}{ARRIVALS}",
+            LEVEL,
+            LEVEL,
+            against=f"wildcard_pingpong:{size}",
+        )
+        for size in (8, KIB)
+    ),
+    Row(
+        "8 B round trip: arrival against one counter",
+        "arrival_pingpong:8" + ARRIVALS,
+        against="notify_pingpong" + COUNTER,
+    ),
+    Row("k-mer counter, a key: arrivals against MPI_Isend and MPI_Irecv", "arrivals", 1, LEVEL, "messages", "kmers"),
+]
+
 CLIENTS = ("coarrays", "mpi4py", "petsc")
 
 PROGRAMS = [Row(f"test/clients/{client}", "launch", 1, 1, program=client) for client in CLIENTS] + [
@@ -291,6 +318,9 @@ SUITES = {
     "away": Suite("A target outside MPI", Rival.PEERS, AWAY, ("its time", "ext"), (ONE_HOST,)),
     "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
     "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),
+    "nonblocking": Suite(
+        "Nonblocking fences and arrivals", Rival.EXT, NONBLOCKING, ("other form", "MPIX_ form"), limit=6
+    ),
     "combine": Suite("A combined fence of 1 to 64 windows", Rival.EXT, COMBINE, ("a fence each", "combined")),
     "rebind": Suite("Rebinding against free and create", Rival.EXT, REBIND, ("free + create", "rebind")),
     "keys": Suite(

@@ -18,6 +18,8 @@ SOURCES = {
     "queue": ["apps/queue.c", "apps/app.c", "apps/mailbox.c"],
     "fields": ["apps/fields.c", "apps/app.c"],
     "ghost": ["apps/ghost.c", "apps/app.c"],
+    "stagger": ["apps/stagger.c", "apps/app.c"],
+    "kmers": ["../examples/kmers.c"],
     "census": ["census.c"],
     "empty": ["empty.c"],
     "petsc_ghost": ["petsc_ghost.c"],
