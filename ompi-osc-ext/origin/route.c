@@ -118,11 +118,12 @@ static bool start_on_nic(ext_op *op, uint64_t address)
     return continue_on_nic(op);
 }
 
+/* Not while records are under way, which accumulates and notifications must follow. */
 static void open_if_mapped(ext_link *link)
 {
     const ext_window *window = link->window;
     if (link->base && !window->regions && link->descriptor.version == window->own.version &&
-        link->descriptor.domain != EXT_DOMAIN_NIC)
+        link->descriptor.domain != EXT_DOMAIN_NIC && !ext_link_has(link, EXT_OUT_RECORDS))
         ext_link_open(link, window, EXT_FAST_MAPPED);
 }
 

@@ -97,6 +97,32 @@ static void rebind(const struct window *w)
     MPI_Free_mem(mapped);
 }
 
+/* Records from before a rebind may be unconfirmed when stores become possible. A plain put must not open the way for
+ * a notification, or an accumulate, to overtake those that follow the records. */
+static void rebind_under_way(const struct window *w)
+{
+    static const int64_t values[] = {1, 2, 3};
+    int64_t *mapped;
+
+    in_case = "rebind in an epoch";
+    MPI_Alloc_mem(WORDS(2), MPI_INFO_NULL, &mapped);
+    begin_epoch(w, LOCK_ALL);
+    MPIX_Put_notify(&values[0], 1, WORD, w->right, 0, 1, WORD, 0, w->win);
+    CHECK_ARRIVAL(next_arrival(w->win), w->left, 0, 0, WORDS(1));
+    MPI_Barrier(w->comm);
+    MPIX_Win_rebind(w->win, mapped, WORDS(2), 1);
+    MPI_Barrier(w->comm);
+    MPIX_Accumulate_notify(&values[1], 1, WORD, w->right, 0, 1, WORD, MPI_REPLACE, 1, w->win);
+    put_words(w, &values[0], 1, w->right, 1);
+    MPIX_Accumulate_notify(&values[2], 1, WORD, w->right, 0, 1, WORD, MPI_REPLACE, 2, w->win);
+    for (int idx = 1; idx <= 2; idx++)
+        CHECK_ARRIVAL(next_arrival(w->win), w->left, idx, 0, WORDS(1));
+    end_epoch(w, LOCK_ALL);
+    CHECK_EQ(mapped[0], values[2]);
+    MPIX_Win_rebind(w->win, w->words, w->length, 1);
+    MPI_Free_mem(mapped);
+}
+
 /* A refused operation leaves no arrival and uses up none of the limit, whichever side refuses it. */
 static void make_mistakes(const struct window *w)
 {
@@ -196,8 +222,10 @@ int main(int argc, char **argv)
         come_before_creation(flavor);
         time_out(&w);
         replace_counters(&w);
-        if (flavor == CREATED)
+        if (flavor == CREATED) {
             rebind(&w);
+            rebind_under_way(&w);
+        }
         make_mistakes(&w);
         drop_window(&w);
     }
