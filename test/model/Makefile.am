@@ -10,9 +10,8 @@ model_SOURCES = \
     main.c program.h expect.c print.c report.c report.h scratch.c scratch.h random.h \
     model.c model.h element.c element.h layout.c layout.h \
     generate.c generator.h accesses.c epochs.c hints.c local.c order.c windows.c \
-    run.c run.h run_buffers.c run_threads.c run_transfers.c run_windows.c
+    run.c run.h run_buffers.c run_requests.c run_threads.c run_transfers.c run_windows.c
 
 faulty_SOURCES = $(model_SOURCES) faults.c
-faulty_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=MPIX_Put_notify
 
 EXTRA_DIST = faults.sh long

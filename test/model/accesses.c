@@ -134,7 +134,8 @@ static int shape(struct generator *g, const struct group *group, struct transfer
 static void issue(struct generator *g, const struct group *group, int origin, struct transfer transfer, int offset)
 {
     struct claim *claim = group->claim;
-    transfer.request = group->batch->passive && !is_atomic(transfer.call) && one_in(g->random, 3);
+    transfer.request =
+        group->batch->passive && !(is_atomic(transfer.call) && g->setting->plain) && one_in(g->random, 3);
     transfer.frees_types = one_in(g->random, 2);
     transfer.fetched = model_transfer(&transfer, group->memory->bytes + offset);
     if (transfer.race)

@@ -1,5 +1,5 @@
 /* Plants a fault between the model test and MPI, to show that the test notices it. MODEL_FAULT names the fault.
- * MPI's calls are replaced through the profiling interface, the MPIX_ calls through the linker's --wrap. */
+ * Calls are replaced through the profiling interface. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,25 +54,37 @@ int MPI_Win_lock(int type, int rank, int asserts, MPI_Win win)
 }
 
 /* All ranks agree on these two assertions, so all of them ignore the same fences. */
-int MPI_Win_fence(int asserts, MPI_Win win)
+static bool ignores_fence(int asserts)
 {
-    if (planted("ignored-fence") && !(asserts & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED)))
-        return MPI_SUCCESS;
-    return PMPI_Win_fence(asserts, win);
+    return planted("ignored-fence") && !(asserts & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
 }
 
-int __real_MPIX_Put_notify(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
-                           MPI_Datatype target_type, int idx, MPI_Win win);
+int MPI_Win_fence(int asserts, MPI_Win win)
+{
+    return ignores_fence(asserts) ? MPI_SUCCESS : PMPI_Win_fence(asserts, win);
+}
 
-int __wrap_MPIX_Put_notify(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
-                           MPI_Datatype target_type, int idx, MPI_Win win)
+int MPIX_Win_ifence(int asserts, MPI_Win win, MPI_Request *request)
+{
+    *request = MPI_REQUEST_NULL;
+    return ignores_fence(asserts) ? MPI_SUCCESS : PMPIX_Win_ifence(asserts, win, request);
+}
+
+int MPIX_Win_iflush(int rank, MPI_Win win, MPI_Request *request)
+{
+    *request = MPI_REQUEST_NULL;
+    return planted("ignored-iflush") ? MPI_SUCCESS : PMPIX_Win_iflush(rank, win, request);
+}
+
+int MPIX_Put_notify(const void *origin, int count, MPI_Datatype type, int rank, MPI_Aint disp, int target_count,
+                    MPI_Datatype target_type, int idx, MPI_Win win)
 {
     if (planted("early-notification")) {
-        __real_MPIX_Put_notify(origin, 0, type, rank, disp, 0, target_type, idx, win);
+        PMPIX_Put_notify(origin, 0, type, rank, disp, 0, target_type, idx, win);
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
         return PMPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
     }
     if (planted("lost-notification") && now_and_then(count))
         return PMPI_Put(origin, count, type, rank, disp, target_count, target_type, win);
-    return __real_MPIX_Put_notify(origin, count, type, rank, disp, target_count, target_type, idx, win);
+    return PMPIX_Put_notify(origin, count, type, rank, disp, target_count, target_type, idx, win);
 }

@@ -36,6 +36,7 @@ done
 # These depend on timing, so their seeds need not fail every time.
 caught unexclusive-lock wrong 1 3000
 caught early-notification wrong 1 3000
+caught ignored-iflush wrong 1 3000
 
 limit=5
 caught lost-notification 'wrong counter|hangs' 1 500

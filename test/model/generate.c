@@ -73,6 +73,7 @@ const struct program *generate(const struct setting *setting, uint64_t seed)
         g->largest = largest[between(&random, 0, 2)];
     g->laggard = between(&random, 0, setting->ranks - 1);
     g->lag_rarity = one_in(&random, 3) ? 0 : between(&random, 40, 160) * setting->ranks;
+    g->twin_rarity = setting->plain || one_in(&random, 2) ? 0 : between(&random, 1, 3);
 
     g->comms = 1;
     g->live_comms = bit(0);

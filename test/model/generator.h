@@ -61,6 +61,7 @@ struct generator {
     unsigned live, combined, busy; /* handles */
     int largest;                   /* window memory */
     int laggard, lag_rarity;
+    int twin_rarity;               /* one in so many synchronisation calls is nonblocking; 0: none */
     struct clock known[MAX_RANKS]; /* the steps that each rank knows to have happened */
     struct handle handle[MAX_WINDOWS];
 };

@@ -15,6 +15,12 @@ static struct step *append(struct generator *g, enum step_kind kind, int rank, i
     return step;
 }
 
+static bool has_twin(enum step_kind kind)
+{
+    return kind == STEP_FENCE || kind == STEP_COMPLETE || kind == STEP_WAIT || kind == STEP_LOCK_SHARED ||
+           kind == STEP_LOCK_EXCLUSIVE || kind == STEP_UNLOCK || kind == STEP_FLUSH || kind == STEP_FLUSH_ALL;
+}
+
 /* Any step may come late. Those that peers have to wait for without being told do so more often. */
 struct step *emit(struct generator *g, enum step_kind kind, int rank, int window)
 {
@@ -24,7 +30,9 @@ struct step *emit(struct generator *g, enum step_kind kind, int rank, int window
         lag->value = between(g->random, 20, 400);
         lag->variant = one_in(g->random, 2);
     }
-    return append(g, kind, rank, window);
+    struct step *step = append(g, kind, rank, window);
+    step->nonblocking = has_twin(kind) && g->twin_rarity && one_in(g->random, g->twin_rarity);
+    return step;
 }
 
 /* Puts all of the rank's steps so far on the clock. */

@@ -168,7 +168,7 @@ void print_step(FILE *file, const struct program *program, const struct step *st
     fprintf(file, "step %d, rank %d: ", step->number, step->rank);
     if (step->window != NONE)
         fprintf(file, "win%d ", step->window);
-    fputs(formats[step->kind][0], file);
+    fprintf(file, "%s%s", step->nonblocking ? "nonblocking " : "", formats[step->kind][0]);
     for (const char *field = formats[step->kind][1]; *field; field++)
         print_field(file, program, step, *field);
     fputc('\n', file);

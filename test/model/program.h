@@ -90,6 +90,7 @@ struct step {
     unsigned members; /* the windows that `window` stands for */
     unsigned set;
     int asserts;
+    bool nonblocking; /* the call is made by its twin with a request */
     int offset, size, unit;
     int counter, value, variant;
     const uint8_t *bytes;

@@ -238,6 +238,8 @@ static void run_step(struct run *run, const struct step *step)
     default:
         if (step->kind >= STEP_CREATE && step->kind <= STEP_DETACH)
             run_window_step(run, step);
+        else if (step->nonblocking)
+            start_twin(run, step);
         else if (synchronise(run, step))
             settle_transfers(run, step->members, step->peer);
     }
@@ -248,12 +250,16 @@ void run_program(struct run *run)
     for (int i = 0; i < MAX_WINDOWS; i++)
         run->wins[i] = MPI_WIN_NULL;
     for (const struct step *step = run->program->steps; step; step = step->next) {
-        if (step->rank == run->rank && !helper_takes(run, step)) {
+        if (step->rank != run->rank)
+            continue;
+        settle_twins(run, step);
+        if (!helper_takes(run, step)) {
             report_step(run->program, step);
             run_step(run, step);
         }
     }
     join_helper(run);
+    settle_twins(run, NULL);
     settle_transfers(run, ~0U, NONE); /* those to MPI_PROC_NULL may be left */
     free_types(run);
     report_step(run->program, NULL);

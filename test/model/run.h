@@ -38,6 +38,7 @@ struct run {
     struct buffer *memory[MAX_WINDOWS]; /* of created and dynamic windows */
     struct buffer *retired;
     struct pending *pending;
+    struct twin *twins;
     struct cached_type types[CACHED_TYPES];
     int type_count;
     uint64_t race_digest;
@@ -65,6 +66,11 @@ void settle_requests(struct run *run, const struct step *step);
 void free_types(struct run *run);
 /* Takes over the operations that `other` has pending. */
 void adopt_transfers(struct run *run, struct run *other);
+
+/* run_requests.c */
+void start_twin(struct run *run, const struct step *step);
+/* Completes the requests that must be complete before the step `next`; all, if that is NULL. */
+void settle_twins(struct run *run, const struct step *next);
 
 /* run_threads.c. Each of the rank's steps is offered before it runs. The second thread works until the rank's next step
  * that is no operation. */

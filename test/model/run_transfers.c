@@ -70,6 +70,7 @@ static void call_mpi(struct run *run, struct pending *pending)
     const int rank = rank_in_window(run, step);
     const MPI_Aint disp = step->peer == NONE ? 0 : displacement(run, step, transfer->target.shift);
     MPI_Request *request = transfer->request ? &pending->request : NULL;
+    const void *compare = pending->compare ? pending->compare->bytes : NULL;
     MPI_Op op = op_handle(transfer->op);
     MPI_Win win = run->wins[step->window];
 
@@ -88,11 +89,16 @@ static void call_mpi(struct run *run, struct pending *pending)
                   t.count, t.type, op);
         break;
     case CALL_FETCH_AND_OP:
-        MPI_Fetch_and_op(o.address, r.address, t.type, rank, disp, op, win);
+        if (request)
+            MPIX_Rfetch_and_op(o.address, r.address, t.type, rank, disp, op, win, request);
+        else
+            MPI_Fetch_and_op(o.address, r.address, t.type, rank, disp, op, win);
         break;
     default:
-        MPI_Compare_and_swap(o.address, pending->compare ? pending->compare->bytes : NULL, r.address, t.type, rank,
-                             disp, win);
+        if (request)
+            MPIX_Rcompare_and_swap(o.address, compare, r.address, t.type, rank, disp, win, request);
+        else
+            MPI_Compare_and_swap(o.address, compare, r.address, t.type, rank, disp, win);
     }
 }
 

@@ -7,8 +7,9 @@
 
 enum call_kind {
     CALL_PLAIN,
-    CALL_POLLS = 1,  /* programs repeat it until something has happened */
-    CALL_FOREIGN = 2 /* it is Open MPI's own, and only drives the component's progress */
+    CALL_POLLS = 1,                 /* programs repeat it until something has happened */
+    CALL_FOREIGN = 2,               /* it is Open MPI's own, and only drives the component's progress */
+    CALL_NONBLOCKING = CALL_FOREIGN /* it may no more wait for a first contact than those */
 };
 
 void call_begin(const char *name, unsigned kind, const char *file, int line);
@@ -64,6 +65,16 @@ int call_end(unsigned kind, int error);
 #define MPIX_Rget_notify(...) BRACKET(CALL_PLAIN, MPIX_Rget_notify, __VA_ARGS__)
 #define MPIX_Raccumulate_notify(...) BRACKET(CALL_PLAIN, MPIX_Raccumulate_notify, __VA_ARGS__)
 #define MPIX_Rget_accumulate_notify(...) BRACKET(CALL_PLAIN, MPIX_Rget_accumulate_notify, __VA_ARGS__)
+
+#define MPIX_Win_ifence(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_ifence, __VA_ARGS__)
+#define MPIX_Win_icomplete(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_icomplete, __VA_ARGS__)
+#define MPIX_Win_iwait(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_iwait, __VA_ARGS__)
+#define MPIX_Win_ilock(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_ilock, __VA_ARGS__)
+#define MPIX_Win_iunlock(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_iunlock, __VA_ARGS__)
+#define MPIX_Win_iflush(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_iflush, __VA_ARGS__)
+#define MPIX_Win_iflush_all(...) BRACKET(CALL_NONBLOCKING, MPIX_Win_iflush_all, __VA_ARGS__)
+#define MPIX_Rfetch_and_op(...) BRACKET(CALL_NONBLOCKING, MPIX_Rfetch_and_op, __VA_ARGS__)
+#define MPIX_Rcompare_and_swap(...) BRACKET(CALL_NONBLOCKING, MPIX_Rcompare_and_swap, __VA_ARGS__)
 
 #define MPI_Win_test(...) BRACKET(CALL_POLLS, MPI_Win_test, __VA_ARGS__)
 #define MPI_Win_sync(...) BRACKET(CALL_POLLS, MPI_Win_sync, __VA_ARGS__)

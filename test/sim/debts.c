@@ -4,6 +4,7 @@
 #include "arena.h"
 #include "fake/fakes.h"
 #include "model/report.h"
+#include "origin/pending.h"
 #include "transport/channel.h"
 
 struct debt {
@@ -68,13 +69,20 @@ static bool finds_no_room(const struct debt *debt)
     return !has_left(debt);
 }
 
+/* A request that closes an epoch sees its own records off. */
+static bool is_left_to_request(const struct debt *debt)
+{
+    return ext.pendings->closing &&
+           (debt->type == EXT_SIGNAL || debt->type == EXT_COMPLETE || debt->type == EXT_UNLOCK);
+}
+
 void debts_check(bool foreign)
 {
     for (const struct debt *debt = current->debts; debt && !job.debts_allowed; debt = debt->next) {
         const ext_peer *peer = debt->peer;
         const bool first_contact =
             peer->route == EXT_ROUTE_UNKNOWN || (peer->route == EXT_ROUTE_UCX && !endpoint_connected(peer->endpoint));
-        if (!has_left(debt) && !(first_contact ? foreign : finds_no_room(debt)))
+        if (!has_left(debt) && !is_left_to_request(debt) && !(first_contact ? foreign : finds_no_room(debt)))
             fail("unsent %s for rank %u at the end of %s%s", name_of(debt->type), ext_peer_rank(peer), current->call,
                  first_contact ? ", before first contact" : "");
     }

@@ -375,6 +375,149 @@ static void first_notification(int rank, MPI_Comm world)
     MPI_Win_free(&win);
 }
 
+/* ---- Nonblocking synchronisation ---- */
+
+static void await(MPI_Request *request)
+{
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+}
+
+/* A request is complete only when that result has left. */
+static void first_ifence(int rank, MPI_Comm world)
+{
+    MPI_Request request;
+    MPI_Win win;
+    long *words = open_window(world, NULL, NULL, &win), seen = 0;
+
+    words[0] = 10 + rank;
+    MPI_Barrier(world);
+    const uint64_t began = now;
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+    if (rank == 0)
+        MPI_Get(&seen, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+    MPIX_Win_ifence(MPI_MODE_NOSUCCEED, win, &request);
+    await(&request);
+    expect_within("the fence", began, ABSENCE / 2);
+    expect_number("result", seen, rank == 0 ? 11 : 0);
+    pause_for(ABSENCE);
+    MPI_Win_free(&win);
+}
+
+/* Each call returns at once, though rank 1 is away and has never been talked to. */
+static void absent_partner(int rank, MPI_Comm world)
+{
+    enum { FENCED, STARTED, LOCKED, KINDS };
+    MPI_Group other = group_of(world, !rank);
+    MPI_Request requests[7];
+    MPI_Win wins[KINDS];
+    const long *words[KINDS];
+    long fetched = -1;
+    int count = 0;
+
+    for (int kind = 0; kind < KINDS; kind++)
+        words[kind] = open_window(world, NULL, NULL, &wins[kind]);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, wins[FENCED]);
+    MPI_Barrier(world);
+    if (rank == 1)
+        pause_for(ABSENCE);
+    const uint64_t began = now;
+    MPI_Put(&one, 1, MPI_LONG, !rank, 0, 1, MPI_LONG, wins[FENCED]);
+    MPIX_Win_ifence(0, wins[FENCED], &requests[count++]);
+    MPI_Win_start(other, 0, wins[STARTED]);
+    MPI_Put(&one, 1, MPI_LONG, !rank, 0, 1, MPI_LONG, wins[STARTED]);
+    MPIX_Win_icomplete(wins[STARTED], &requests[count++]);
+    MPIX_Win_ilock(MPI_LOCK_EXCLUSIVE, !rank, 0, wins[LOCKED], &requests[count++]);
+    MPIX_Rfetch_and_op(&one, &fetched, MPI_LONG, !rank, 0, MPI_SUM, wins[LOCKED], &requests[count++]);
+    MPIX_Win_iflush(!rank, wins[LOCKED], &requests[count++]);
+    MPIX_Win_iunlock(!rank, wins[LOCKED], &requests[count++]);
+    expect_within("starting the requests", began, 100 * MILLISECOND);
+    MPI_Win_post(other, 0, wins[STARTED]);
+    MPIX_Win_iwait(wins[STARTED], &requests[count++]);
+    while (count)
+        await(&requests[--count]);
+    expect_number("result", fetched, 0);
+    for (int kind = 0; kind < KINDS; kind++) {
+        if (kind != LOCKED)
+            expect_number("word", words[kind][0], 1);
+        MPI_Win_free(&wins[kind]);
+    }
+    MPI_Group_free(&other);
+}
+
+/* Both ranks lock rank 1 and then rank 0, in one window or in two. The first call may return before its grant, and its
+ * lock may even be given up again before that. */
+static void lock_order(int rank, MPI_Comm world)
+{
+    MPI_Request locked, unlocked = MPI_REQUEST_NULL;
+    MPI_Win wins[2];
+
+    open_window(world, NULL, NULL, &wins[0]);
+    open_window(world, NULL, NULL, &wins[1]);
+    MPI_Win second = wins[shared.allocated];
+    for (int round = 0; round < 4; round++) {
+        const bool early = one_in(&chance, 2);
+        MPI_Barrier(world);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, wins[0]);
+        stay_inside_mpi(rank * some_time(MICROSECOND, MILLISECOND), world);
+        if (early)
+            MPIX_Win_iunlock(1, wins[0], &unlocked);
+        MPIX_Win_ilock(MPI_LOCK_EXCLUSIVE, 0, 0, second, &locked);
+        await(&locked);
+        if (early)
+            await(&unlocked);
+        else
+            MPI_Win_unlock(1, wins[0]);
+        MPI_Win_unlock(0, second);
+    }
+    MPI_Win_free(&wins[0]);
+    MPI_Win_free(&wins[1]);
+}
+
+static void three_without_threads(struct setup *setup, uint64_t seed)
+{
+    (void)seed;
+    prepare_for(setup, 3);
+    setup->thread_multiple = false;
+}
+
+/* Rank 0 waits in a change of keys for rank 2, which waits for a lock that rank 0 holds. That looks like a deadlock.
+ * But the unlock is pending, and needs only that rank 1 lets go of the other member of the handle. */
+static void no_deadlock(int rank, MPI_Comm world)
+{
+    MPI_Info info = info_with("acc_single_intrinsic", "true");
+    MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    MPI_Win changed, members[2], both;
+
+    open_window(world, NULL, NULL, &changed);
+    open_window(world, NULL, NULL, &members[0]);
+    open_window(world, NULL, NULL, &members[1]);
+    MPIX_Win_combine(2, members, world, &both);
+    if (rank == 1)
+        lock_and_read(MPI_LOCK_EXCLUSIVE, 0, members[0]);
+    MPI_Barrier(world);
+    if (rank == 0) {
+        lock_and_read(MPI_LOCK_EXCLUSIVE, 0, members[1]);
+        MPIX_Win_ilock(MPI_LOCK_EXCLUSIVE, 0, 0, members[0], &requests[0]);
+        MPIX_Win_iunlock(0, both, &requests[1]);
+        tell(2, world);
+    } else if (rank == 2) {
+        hear_from(0, world);
+        write_one(0, members[1]);
+    } else {
+        pause_for(ABSENCE);
+        MPI_Win_unlock(0, members[0]);
+    }
+    MPI_Win_set_info(changed, info);
+    await(&requests[0]);
+    await(&requests[1]);
+    MPI_Win_fence(0, changed);
+    MPI_Win_free(&both);
+    MPI_Win_free(&members[0]);
+    MPI_Win_free(&members[1]);
+    MPI_Win_free(&changed);
+    MPI_Info_free(&info);
+}
+
 /* ---- Windows that end early ---- */
 
 /* Windows that are freed without a barrier, on communicators that are freed too, whose context ids then come again. */
@@ -514,6 +657,10 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"first-post", two_ranks, first_post},
                                    {"first-fence", four_ranks, first_fence},
                                    {"first-notification", two_ranks, first_notification},
+                                   {"first-ifence", four_ranks, first_ifence},
+                                   {"absent-partner", two_ranks, absent_partner},
+                                   {"lock-order", two_ranks, lock_order},
+                                   {"no-deadlock", three_without_threads, no_deadlock},
                                    {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},
