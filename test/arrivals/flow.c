@@ -51,7 +51,7 @@ static void all_to_all(const struct window *w)
     quiesce(w);
     CHECK(has_no_arrival(w->win));
     for (int idx = 0; idx < COUNTERS; idx++)
-        CHECK_EQ(notified(w->win, idx), w->size * ((STREAM - idx + COUNTERS - 1) / COUNTERS));
+        CHECK(notified(w->win, idx) == (MPI_Count)w->size * ((STREAM - idx + COUNTERS - 1) / COUNTERS));
     free(taken_from);
     free(got);
 }

@@ -126,7 +126,10 @@ static void rebind_under_way(const struct window *w)
 /* A refused operation leaves no arrival and uses up none of the limit, whichever side refuses it. */
 static void make_mistakes(const struct window *w)
 {
-    enum { REFUSED = 3 };
+    static const struct {
+        int word, idx, class;
+    } refused[] = {
+        {1000, 0, MPI_ERR_RMA_RANGE}, {0, COUNTERS, MPIX_ERR_RMA_NOTIFICATION}, {1000, 0, MPI_ERR_RMA_RANGE}};
     const int64_t value = 1;
     MPIX_Arrival arrival;
     MPI_Win combined;
@@ -144,11 +147,10 @@ static void make_mistakes(const struct window *w)
 
     MPIX_Win_set_num_notify(w->win, MPI_INFO_NULL, COUNTERS); /* so that an origin by message does not know the range */
     begin_epoch(w, LOCK_ALL);
-    for (int i = 0; i < REFUSED; i++) {
-        MPIX_Put_notify(&value, 1, WORD, w->right, at(w, w->right, i == 1 ? 0 : 1000), 1, WORD, i == 1 ? COUNTERS : 0,
-                        w->win);
+    for (int i = 0; i < LENGTH(refused); i++) {
+        MPIX_Put_notify(&value, 1, WORD, w->right, at(w, w->right, refused[i].word), 1, WORD, refused[i].idx, w->win);
         MPI_Win_flush(w->right, w->win);
-        CHECK_RAISED(i == 1 ? MPIX_ERR_RMA_NOTIFICATION : MPI_ERR_RMA_RANGE);
+        CHECK_RAISED(refused[i].class);
     }
     for (int i = 0; i < LIMIT; i++)
         send_number(w->win, w->right, i, 0);

@@ -46,7 +46,7 @@ static void notify_absent_target(enum flavor flavor)
         const MPIX_Arrival arrival = present_arrival(w.win);
         const int origin = arrival.source;
         CHECK_ARRIVAL(arrival, origin, taken_from[origin]++ % COUNTERS, at(&w, 0, origin), WORDS(1));
-        CHECK_EQ(taken_from[origin], i / (w.size - 1) + 1);
+        CHECK(taken_from[origin] == i / (w.size - 1) + 1); /* they take turns */
         CHECK_FILLED(&w.words[origin], 1, origin, 0);
     }
     free(taken_from);
@@ -86,7 +86,8 @@ static void touch_little(void)
         CHECK_ARRIVAL(next_arrival(w[i].win), w[i].left, 0, i, 0);
         MPI_Win_unlock_all(w[i].win);
     }
-    CHECK_AT_MOST((resident_kib() - before) / WINDOWS, MOST_KIB);
+    const long grown = resident_kib() - before;
+    CHECK_AT_MOST(grown, (long)WINDOWS * MOST_KIB);
     for (int i = 0; i < WINDOWS; i++)
         drop_window(&w[i]);
 }

@@ -13,9 +13,10 @@ static atomic_int times_taken[THREADS * EACH];
 static void take_one(const struct window *w, MPIX_Arrival arrival, MPI_Aint last_of[THREADS])
 {
     const MPI_Aint word = (arrival.disp - at(w, w->rank, 0)) / WORDS(1);
+    const int sender = (int)(word / EACH);
 
     CHECK(word >= 0 && word < LENGTH(data));
-    CHECK_ARRIVAL(arrival, w->left, word / EACH, at(w, w->rank, word), WORDS(1));
+    CHECK_ARRIVAL(arrival, w->left, sender, at(w, w->rank, word), WORDS(1));
     CHECK_EQ(w->words[word], stamp(w->left, 0, word));
     CHECK(word >= last_of[arrival.idx]);
     last_of[arrival.idx] = word;
