@@ -9,16 +9,27 @@
 
 enum { PULSE_NS = 20 * 1000 * 1000 }; /* between the hooks of a wait that lasts */
 
+static void grow(ext_completion *completion)
+{
+    const bool inside = completion->links == completion->first_links;
+
+    completion->capacity *= 4;
+    completion->links = ext_realloc(inside ? NULL : completion->links, completion->capacity * sizeof(ext_link *));
+    if (inside)
+        memcpy(completion->links, completion->first_links, sizeof completion->first_links);
+}
+
 void ext_completion_add(ext_completion *completion, ext_link *link)
 {
-    if (EXT_UNLIKELY(completion->count == completion->capacity)) {
-        const bool inside = completion->links == completion->first_links;
-        completion->capacity *= 4;
-        completion->links = ext_realloc(inside ? NULL : completion->links, completion->capacity * sizeof(ext_link *));
-        if (inside)
-            memcpy(completion->links, completion->first_links, sizeof completion->first_links);
-    }
+    if (EXT_UNLIKELY(completion->count == completion->capacity))
+        grow(completion);
     completion->links[completion->count++] = link;
+}
+
+void ext_completion_add_link_marks(ext_completion *completion)
+{
+    if (2 * completion->count > completion->capacity)
+        grow(completion);
 }
 
 void ext_completion_add_busy(ext_completion *completion, ext_window *window)

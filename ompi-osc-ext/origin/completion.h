@@ -82,6 +82,14 @@ static inline void ext_completion_drop_links(ext_completion *completion)
 /* Before the first step. */
 void ext_completion_drop_unlocking(ext_completion *completion);
 
+/* Once the links are listed: makes room for a count for each, which ext_completion_link_marks then finds. */
+void ext_completion_add_link_marks(ext_completion *completion);
+
+static inline uint32_t *ext_completion_link_marks(const ext_completion *completion)
+{
+    return (uint32_t *)(completion->links + completion->count);
+}
+
 static inline void ext_completion_fail(ext_completion *completion, int error)
 {
     if (!completion->error)

@@ -21,6 +21,26 @@ bool ext_stage_started(ext_completion *completion, ext_link *link)
            ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
 }
 
+bool ext_stage_note_queues(ext_completion *completion)
+{
+    ext_completion_add_link_marks(completion);
+    for (size_t i = 0; i < completion->count; i++)
+        ext_completion_link_marks(completion)[i] = completion->links[i]->work->queue.tally.begun;
+    return true;
+}
+
+/* Counts that have restarted below the mark show that the link has been idle since. */
+bool ext_stage_noted_started(ext_completion *completion, ext_link *link)
+{
+    const uint32_t mark = ext_completion_link_marks(completion)[completion->at];
+
+    if (completion->phase == FRESH && ext_listed(&link->work->stalled))
+        ext_link_advance(link);
+    completion->phase = NOTED;
+    return !ext_reached(link->work->queue.tally.begun, mark) || ext_tally_past(link->work->queue.tally, mark) ||
+           ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
+}
+
 bool ext_stage_need_lock(ext_completion *completion, ext_link *link)
 {
     (void)completion;

@@ -10,6 +10,11 @@
 /* The operations so far have started. */
 bool ext_stage_started(ext_completion *completion, ext_link *link);
 
+/* The same for a call that operations may follow: the first stage notes, on all links at once, what the second awaits.
+ */
+bool ext_stage_note_queues(ext_completion *completion);
+bool ext_stage_noted_started(ext_completion *completion, ext_link *link);
+
 /* The lock, if the epoch has one, is taken or sent for; or it is granted. */
 bool ext_stage_lock_sought(ext_completion *completion, ext_link *link);
 bool ext_stage_lock_granted(ext_completion *completion, ext_link *link);
@@ -56,9 +61,11 @@ bool ext_stage_retire_epoch(ext_completion *completion, ext_link *link);
 #define EXT_STAGES_TO_START_UNDER_LOCK \
     {.each = ext_stage_started}, {.each = ext_stage_need_lock}, {.each = ext_stage_lock_sought}
 
-#define EXT_STAGES_TO_FLUSH \
-    EXT_STAGES_TO_START_UNDER_LOCK, {.each = ext_stage_push}, {.each = ext_stage_send}, {.each = ext_stage_answered}, \
-    {.each = ext_stage_retire}
+#define EXT_STAGES_TO_FLUSH_STARTED \
+    {.each = ext_stage_need_lock}, {.each = ext_stage_lock_sought}, {.each = ext_stage_push}, \
+    {.each = ext_stage_send}, {.each = ext_stage_answered}, {.each = ext_stage_retire}
+
+#define EXT_STAGES_TO_FLUSH {.each = ext_stage_started}, EXT_STAGES_TO_FLUSH_STARTED
 /* clang-format on */
 
 /* ---- For the stages of the calls themselves ---- */

@@ -37,8 +37,18 @@ static bool finish(ext_completion *completion)
 }
 
 static const ext_stage at_targets[] = {EXT_STAGES_TO_FLUSH, {.once = finish}, EXT_END_OF_STAGES};
+static const ext_stage earlier_at_targets[] = {{.once = ext_stage_note_queues},
+                                               {.each = ext_stage_noted_started},
+                                               EXT_STAGES_TO_FLUSH_STARTED,
+                                               {.once = finish},
+                                               EXT_END_OF_STAGES};
 static const ext_stage at_origin[] = {
     EXT_STAGES_TO_FREE_BUFFERS, {.each = ext_stage_retire}, {.once = finish}, EXT_END_OF_STAGES};
+
+EXT_INLINE const ext_stage *stages_of(bool remote, bool nonblocking)
+{
+    return nonblocking ? earlier_at_targets : remote ? at_targets : at_origin;
+}
 
 static int conclude_flush(ext_completion *completion, ompi_request_t **request)
 {
@@ -65,7 +75,7 @@ EXT_INLINE int flush(ext_window *set, int rank, bool remote, ompi_request_t **re
         &completion,
         (ext_sync){
             .name = remote ? EXT_SYNC_FLUSH : EXT_SYNC_FLUSH_LOCAL, .set = set, .rank = rank, .nonblocking = request},
-        remote ? at_targets : at_origin);
+        stages_of(remote, request));
     EXT_SET_FOREACH_WITH (member, target, set, rank) {
         ext_link *link = ext_link_find(member, target);
         if (!ext_lock_covers(member, link)) {
@@ -123,7 +133,7 @@ EXT_INLINE int flush_all(ext_window *set, bool remote, ompi_request_t **request)
                                     .set = set,
                                     .rank = EXT_ALL_RANKS,
                                     .nonblocking = request},
-                         remote ? at_targets : at_origin);
+                         stages_of(remote, request));
     EXT_SET_FOREACH (member, set)
         if (ext_window_passive(member))
             ext_completion_add_busy(&completion, member);

@@ -151,8 +151,10 @@ static void issue(struct generator *g, const struct group *group, int origin, st
     if (is_atomic(transfer.call))
         claim->counter = NONE; /* these have no notified form */
     step->counter = claim->counter;
-    if (step->counter != NONE)
+    if (step->counter != NONE) {
         group->memory->counts[step->counter]++;
+        group->memory->arrivals++;
+    }
 
     if (transfer.request && one_in(g->random, 2)) {
         step = emit(g, STEP_REQUESTS, origin, claim->window);
@@ -333,6 +335,7 @@ static void flush_notify(struct generator *g, struct batch *batch, const struct 
     step->peer = claim->target;
     step->counter = between(g->random, 0, memory->counters - 1);
     memory->counts[step->counter]++;
+    memory->arrivals++;
     for (int i = 0; i < batch->claim_count; i++) {
         struct claim *other = &batch->claims[i];
         if (other->window == claim->window && other->target == claim->target && other->origins == claim->origins)
@@ -340,12 +343,15 @@ static void flush_notify(struct generator *g, struct batch *batch, const struct 
     }
 }
 
-/* The target waits for a counter and at once uses the bytes, which the origins have not yet flushed or closed. */
+/* The target waits for a counter or for arrivals, and at once uses bytes that are not yet flushed or closed. */
 static void consume(struct generator *g, struct batch *batch, const struct claim notified)
 {
     const int window = notified.window;
     const int rank = notified.target;
-    read_counter(g, window, rank, notified.counter, between(g->random, READ_WAIT, READ_DRAIN));
+    if (g->handle[window].arrivals && one_in(g->random, 2))
+        take_arrivals(g, window, rank);
+    else
+        read_counter(g, window, rank, notified.counter, between(g->random, READ_WAIT, READ_DRAIN));
     for (int i = 0; i < batch->claim_count; i++) {
         struct claim *claim = &batch->claims[i];
         if (claim->window != window || claim->target != rank || claim->counter != notified.counter || !claim->origins)

@@ -23,6 +23,7 @@ struct memory {
     unsigned attached;
     int counters;
     int counts[MAX_COUNTERS];
+    int arrivals;             /* not yet taken, if the window has any */
     bool stored;              /* to by a store since the last fence or post */
     bool fresh;               /* the owner may load without a lock */
     struct clock accessed;    /* all accesses to the bytes and counters are complete */
@@ -45,7 +46,7 @@ struct handle {
     unsigned ranks;
     unsigned members; /* a window is its own only member */
     int element;      /* that its memory starts with and most operations use */
-    bool no_locks, same_size, same_unit;
+    bool no_locks, same_size, same_unit, arrivals;
     int only_rank;
     struct promises promises;
     struct memory memory[MAX_RANKS];
@@ -110,6 +111,7 @@ void change_attachments(struct generator *g, int window, int rank);
 void load(struct generator *g, int window, int rank, int owner, int offset, int size);
 void store(struct generator *g, int window, int rank, int owner, int offset, int size);
 void read_counter(struct generator *g, int window, int rank, int counter, enum reading reading);
+void take_arrivals(struct generator *g, int window, int rank);
 void inspect(struct generator *g, int window, int rank, bool may_store);
 void inspect_locked(struct generator *g, int window, int rank);
 void initialise_allocated(struct generator *g, int window, int rank);

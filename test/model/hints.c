@@ -102,6 +102,7 @@ const char *creation_hints(struct generator *g, int window)
 
     if (facts->flavor == FLAVOR_ALLOCATE || facts->flavor == FLAVOR_SHARED)
         facts->separate = maybe(g, info, "osc_ext_memory_model", "separate", 5);
+    handle->arrivals = maybe(g, info, "osc_ext_arrivals", "true", 3);
     if (one_in(g->random, 2)) {
         const int counters = between(g->random, 1, MAX_COUNTERS);
         add_number(info, "osc_ext_num_notify", counters);

@@ -38,6 +38,16 @@ void read_counter(struct generator *g, int window, int rank, int counter, enum r
         memory->counts[counter] = 0;
 }
 
+/* Of all notified operations so far. */
+void take_arrivals(struct generator *g, int window, int rank)
+{
+    struct memory *memory = &g->handle[window].memory[rank];
+    struct step *step = emit(g, STEP_ARRIVALS, rank, window);
+    step->value = memory->arrivals;
+    step->variant = one_in(g->random, 3);
+    memory->arrivals = 0;
+}
+
 /* Checks all of the rank's memory and counters. It must be fresh, and a store must be published by the caller. */
 void inspect(struct generator *g, int window, int rank, bool may_store)
 {
@@ -47,6 +57,8 @@ void inspect(struct generator *g, int window, int rank, bool may_store)
     for (int counter = 0; counter < memory->counters; counter++)
         if (one_in(g->random, 2))
             read_counter(g, window, rank, counter, one_in(g->random, 3) ? READ_RESET : READ_VALUE);
+    if (g->handle[window].arrivals && one_in(g->random, 2))
+        take_arrivals(g, window, rank);
     if (may_store && one_in(g->random, 2)) {
         const int offset = between(g->random, 0, memory->size / MAX_EXTENT) * MAX_EXTENT;
         store(g, window, rank, rank, offset, between(g->random, 0, memory->size - offset));

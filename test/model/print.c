@@ -45,6 +45,7 @@ static const char *const formats[STEP_KINDS][2] = {
     [STEP_COUNT_COUNTERS] = {"get_num_notify", "pv"},
     [STEP_FLUSH_NOTIFY] = {"flush_notify", "pc"},
     [STEP_COUNTER] = {"read", "crv"},
+    [STEP_ARRIVALS] = {"take arrivals", "v"},
 };
 
 static void print_set(FILE *file, const char *name, unsigned set)

@@ -63,6 +63,7 @@ enum step_kind {
     STEP_COUNT_COUNTERS, /* peer, value */
     STEP_FLUSH_NOTIFY,   /* peer, counter */
     STEP_COUNTER,        /* counter, value; variant: enum reading */
+    STEP_ARRIVALS,       /* value: how many there are to take; variant: whether by polling */
     STEP_KINDS
 };
 

@@ -187,6 +187,43 @@ static void read_counter(const struct run *run, const struct step *step)
     expect_number("counter", value, step->value);
 }
 
+/* The origin's next notified operation on this rank. */
+static const struct step *next_to_arrive(struct run *run, int window, int source)
+{
+    const struct comm *comm = &run->program->comms[run->program->windows[window].comm];
+    if (source < 0 || source >= __builtin_popcount(comm->ranks))
+        fail("wrong source of an arrival: %d", source);
+    const struct step **last = &run->arrived[window][source];
+    for (const struct step *step = *last ? (*last)->next : run->program->steps; step; step = step->next)
+        if ((step->kind == STEP_TRANSFER || step->kind == STEP_FLUSH_NOTIFY) && step->counter != NONE &&
+            step->window == window && step->peer == run->rank && comm->rank_of[step->rank] == source)
+            return *last = step;
+    fail("wrong arrival: rank %d of the window has notified no more", source);
+}
+
+static void take_arrivals(struct run *run, const struct step *step)
+{
+    MPI_Win win = run->wins[step->window];
+    MPIX_Arrival arrival;
+    int found = 0;
+    for (int taken = 0; taken < step->value; taken++) {
+        do
+            MPIX_Win_next_arrival(win, step->variant ? 0 : -1, &found, &arrival);
+        while (!found && step->variant);
+        expect_number("flag of an arrival", found, 1);
+        const struct step *sent = next_to_arrive(run, step->window, arrival.source);
+        const struct layout *target = sent->transfer ? &sent->transfer->target : NULL;
+        int size = 0;
+        if (target)
+            MPI_Type_size(elements[target->element].type, &size);
+        expect_number("index of an arrival", arrival.idx, sent->counter);
+        expect_number("displacement of an arrival", arrival.disp, target ? displacement(run, sent, target->shift) : 0);
+        expect_number("size of an arrival", arrival.bytes, target ? (long)size * target->count : 0);
+    }
+    MPIX_Win_next_arrival(win, 0, &found, &arrival);
+    expect_number("flag after the last arrival", found, 0);
+}
+
 static void run_step(struct run *run, const struct step *step)
 {
     int count = 0;
@@ -234,6 +271,9 @@ static void run_step(struct run *run, const struct step *step)
         break;
     case STEP_COUNTER:
         read_counter(run, step);
+        break;
+    case STEP_ARRIVALS:
+        take_arrivals(run, step);
         break;
     default:
         if (step->kind >= STEP_CREATE && step->kind <= STEP_DETACH)

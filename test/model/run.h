@@ -39,6 +39,7 @@ struct run {
     struct buffer *retired;
     struct pending *pending;
     struct twin *twins;
+    const struct step *arrived[MAX_WINDOWS][MAX_RANKS]; /* the last operation of each origin that has */
     struct cached_type types[CACHED_TYPES];
     int type_count;
     uint64_t race_digest;

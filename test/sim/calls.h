@@ -79,6 +79,7 @@ int call_end(unsigned kind, int error);
 #define MPI_Win_test(...) BRACKET(CALL_POLLS, MPI_Win_test, __VA_ARGS__)
 #define MPI_Win_sync(...) BRACKET(CALL_POLLS, MPI_Win_sync, __VA_ARGS__)
 #define MPIX_Win_get_notify_value(...) BRACKET(CALL_POLLS, MPIX_Win_get_notify_value, __VA_ARGS__)
+#define MPIX_Win_next_arrival(...) BRACKET(CALL_POLLS, MPIX_Win_next_arrival, __VA_ARGS__)
 #define MPIX_Win_reset_notify_value(...) BRACKET(CALL_POLLS, MPIX_Win_reset_notify_value, __VA_ARGS__)
 
 #define MPI_Send(...) BRACKET(CALL_FOREIGN, MPI_Send, __VA_ARGS__)

@@ -20,7 +20,7 @@ static const char *name_of(unsigned type)
         [EXT_LOCK] = "LOCK",         [EXT_UNLOCK] = "UNLOCK", [EXT_ACCESS] = "ACCESS",     [EXT_ASK] = "ASK",
         [EXT_COMPLETE] = "COMPLETE", [EXT_ANSWER] = "ANSWER", [EXT_RESULT] = "RESULT",     [EXT_FAULT] = "FAULT",
         [EXT_POST] = "POST",         [EXT_SIGNAL] = "SIGNAL", [EXT_ANNOUNCE] = "ANNOUNCE", [EXT_BROKEN] = "BROKEN",
-        [EXT_LAYOUT] = "LAYOUT",     [EXT_PROBE] = "PROBE"};
+        [EXT_LAYOUT] = "LAYOUT",     [EXT_PROBE] = "PROBE",   [EXT_CREDIT] = "CREDIT"};
     return names[type];
 }
 

@@ -52,6 +52,7 @@ plant parked-for-ever small hangs sync/fence.c '/ext_dispatch_resume/d'
 plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/return true ||/'
 plant request-before-its-end small 'wrong|error|crashed|the component ended' origin/pending.c 's/if (finished && !completion->error/if (!completion->error/'
 plant requests-not-stepped small hangs target/progress.c 's/events += ext_pendings_step();/(void)0;/'
+plant arrival-taken-twice small wrong window/inbox.c 's/from->first = (from->first + 1)/from->first = (from->first + 0)/'
 
 # Faults that each script is there for.
 plant waits-for-another-thread foreign-unlock hangs origin/lock.c 's/work->lock.thread == thread/true/'
@@ -67,6 +68,8 @@ plant ifence-waits absent-partner late sync/fence.c 's/return ext_conclude(compl
 plant ilock-out-of-turn lock-order hangs sync/lock.c 's/mode |= EXT_SEEK_IN_TURN/(void)0/'
 plant note-gone-at-unlock lock-order hangs origin/lock.c 's/event == GRANT || event == LOSE/& || event == RELEASE/'
 plant search-beside-request no-deadlock error target/deadlock.c 's/ext.pendings->closing/false/'
+plant credit-not-given full-inbox hangs window/inbox.c '/^int ext_inbox_take/,/^}/s/from->returned++;//'
+plant iflush-covers-later full-inbox hangs sync/flush.c 's/return nonblocking ? earlier_at_targets :/return/'
 plant queue-not-abandoned failed-creation 'the component ended' origin/route.c '/^static void abandon/,/^}/s/while (work->queue.last)/while (false)/'
 plant breakage-not-owed failed-creation 'unsent BROKEN' target/breakage.c 's/ext_owe(peer, EXT_PATIENCE_NS);/(void)0;/'
 plant lone-change-not-sought lone-set-info hangs target/deadlock.c 's/name == EXT_SYNC_SET_INFO/false/'

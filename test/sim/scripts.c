@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "model/report.h"
 #include "scenarios.h"
+#include "window/lanes.h"
 
 enum { WORDS = 4 };
 
@@ -518,6 +519,57 @@ static void no_deadlock(int rank, MPI_Comm world)
     MPI_Info_free(&info);
 }
 
+/* ---- Arrivals ---- */
+
+static void three_at_hand(struct setup *setup, uint64_t seed)
+{
+    (void)seed;
+    prepare_for(setup, 3);
+    setup->absence_rarity *= 64;
+    setup->preemption_rarity *= 16;
+}
+
+/* Rank 0 notifies rank 1 more often than can lie untaken. Nothing is lost or out of order. And a flush from before
+ * that, which still waits for rank 2's lock, does not come to wait for these too. */
+static void full_inbox(int rank, MPI_Comm world)
+{
+    enum { NOTIFICATIONS = EXT_MOST_UNTAKEN + 40 };
+    MPI_Request locked[2], flushed;
+    MPIX_Arrival arrival;
+    MPI_Win win;
+
+    open_window(world, rank == 1 ? "osc_ext_arrivals" : NULL, "true", &win);
+    MPIX_Win_set_num_notify(win, MPI_INFO_NULL, 1);
+    if (rank == 2)
+        lock_and_read(MPI_LOCK_EXCLUSIVE, 2, win);
+    MPI_Barrier(world);
+    if (rank == 0) {
+        for (int target = 2; target > 0; target--) {
+            MPIX_Win_ilock(MPI_LOCK_SHARED, target, 0, win, &locked[target - 1]);
+            MPI_Put(&one, 1, MPI_LONG, target, 0, 1, MPI_LONG, win);
+        }
+        MPIX_Win_iflush_all(win, &flushed);
+        for (int i = 0; i < NOTIFICATIONS; i++)
+            MPIX_Put_notify(&one, 1, MPI_LONG, 1, 1 + i % (WORDS - 1), 1, MPI_LONG, 0, win);
+        tell(2, world);
+        await(&flushed);
+        tell(1, world);
+        for (int target = 1; target <= 2; target++) {
+            await(&locked[target - 1]);
+            MPI_Win_unlock(target, win);
+        }
+    } else {
+        hear_from(0, world);
+    }
+    for (int i = 0, found = 0; rank == 1 && i < NOTIFICATIONS; i++) {
+        MPIX_Win_next_arrival(win, -1, &found, &arrival);
+        expect_number("displacement of an arrival", found ? arrival.disp : -1, 1 + i % (WORDS - 1));
+    }
+    if (rank == 2)
+        MPI_Win_unlock(2, win);
+    MPI_Win_free(&win);
+}
+
 /* ---- Windows that end early ---- */
 
 /* Windows that are freed without a barrier, on communicators that are freed too, whose context ids then come again. */
@@ -661,6 +713,7 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"absent-partner", two_ranks, absent_partner},
                                    {"lock-order", two_ranks, lock_order},
                                    {"no-deadlock", three_without_threads, no_deadlock},
+                                   {"full-inbox", three_at_hand, full_inbox},
                                    {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},
