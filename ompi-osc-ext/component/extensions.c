@@ -69,43 +69,43 @@ static int next_arrival(ompi_win_t *handle, double timeout, bool *found, ext_arr
 static int ifence(ompi_win_t *handle, int assertion, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_ifence(ext_closing(handle), assertion, request));
+    return ext_return_at_once(ext_ifence(ext_closing(handle), assertion, request));
 }
 
 static int icomplete(ompi_win_t *handle, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_icomplete(ext_closing(handle), request));
+    return ext_return_at_once(ext_icomplete(ext_closing(handle), request));
 }
 
 static int iwait(ompi_win_t *handle, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_iwait(ext_closing(handle), request));
+    return ext_return_at_once(ext_iwait(ext_closing(handle), request));
 }
 
 static int ilock(ompi_win_t *handle, bool exclusive, int rank, int assertion, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_ilock(ext_window_of(handle), exclusive, rank, assertion, request));
+    return ext_return_at_once(ext_ilock(ext_window_of(handle), exclusive, rank, assertion, request));
 }
 
 static int iunlock(ompi_win_t *handle, int rank, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_iunlock(ext_closing(handle), rank, request));
+    return ext_return_at_once(ext_iunlock(ext_closing(handle), rank, request));
 }
 
 static int iflush(ompi_win_t *handle, int rank, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_iflush(ext_window_of(handle), rank, request));
+    return ext_return_at_once(ext_iflush(ext_window_of(handle), rank, request));
 }
 
 static int iflush_all(ompi_win_t *handle, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return(ext_iflush_all(ext_window_of(handle), request));
+    return ext_return_at_once(ext_iflush_all(ext_window_of(handle), request));
 }
 
 static int rebind(ompi_win_t *handle, void *base, MPI_Aint size, int disp_unit)
