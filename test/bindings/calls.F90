@@ -26,6 +26,10 @@ program calls
     right = modulo(rank + 1, ranks)
 
     call operations
+    call large_counts
+    call atomics
+    call nonblocking
+    call arrivals
     call counters
     call kinds_of_buffer
     call combined_and_rebound
@@ -107,6 +111,143 @@ contains
         CHECK(all(memory(3:4) == start(3:4)) .and. all(memory(11:12) == start(11:12)))
         CHECK(all(memory(5:6) == start(5:6) + theirs) .and. all(memory(13:14) == start(13:14) * theirs))
         CHECK(all(memory(7:8) == max(start(7:8), theirs)) .and. all(memory(15:16) == min(start(15:16), theirs)))
+        call close_window(win)
+    end subroutine
+
+    ! Cut to 32 bits, TOO_MANY would be 2, and its calls would succeed.
+    subroutine large_counts
+        integer(WIDE), parameter :: TWO = 2, TOO_MANY = 2_WIDE**32 + 2
+        integer, volatile :: memory(N), mine(2), got(2, 4)
+        HANDLE(MPI_Win) :: win
+        HANDLE(MPI_Request) :: requests(4)
+        HANDLE(MPI_Datatype) :: t
+        integer :: i, start(N), theirs(2)
+
+        start = [(100 * rank + i, i = 1, N)]
+        memory = start
+        mine = [1000 + rank, -2000 - rank]
+        theirs = [1000 + left, -2000 - left]
+        t = MPI_INTEGER
+        call open_window(memory, win)
+        call MPIX_Put_notify_c(mine, TWO, t, right, 0_AINT, TWO, t, 0, win, ierror); OK
+        call MPIX_Get_notify_c(got(:, 1), TWO, t, right, 2_AINT, TWO, t, 0, win, ierror); OK
+        call MPIX_Accumulate_notify_c(mine, TWO, t, right, 4_AINT, TWO, t, MPI_SUM, 0, win, ierror); OK
+        call MPIX_Get_accumulate_notify_c(mine, TWO, t, got(:, 2), TWO, t, right, 6_AINT, TWO, t, MPI_MAX, 0, win, &
+                                          ierror); OK
+        call MPIX_Rput_notify_c(mine, TWO, t, right, 8_AINT, TWO, t, 0, win, requests(1), ierror); OK
+        call MPIX_Rget_notify_c(got(:, 3), TWO, t, right, 10_AINT, TWO, t, 0, win, requests(2), ierror); OK
+        call MPIX_Raccumulate_notify_c(mine, TWO, t, right, 12_AINT, TWO, t, MPI_PROD, 0, win, requests(3), &
+                                       ierror); OK
+        call MPIX_Rget_accumulate_notify_c(mine, TWO, t, got(:, 4), TWO, t, right, 14_AINT, TWO, t, MPI_MIN, 0, win, &
+                                           requests(4), ierror); OK
+        call MPI_Waitall(4, requests, MPI_STATUSES_IGNORE, ierror); OK
+        call MPI_Win_flush(right, win, ierror)
+        CHECK(all(got == 100 * right + reshape([3, 4, 7, 8, 11, 12, 15, 16], [2, 4])))
+        call MPIX_Win_wait_notify(win, 0, 8_WIDE, ierror); OK
+        CHECK(all(memory(1:2) == theirs) .and. all(memory(9:10) == theirs))
+        CHECK(all(memory(5:6) == start(5:6) + theirs) .and. all(memory(13:14) == start(13:14) * theirs))
+        CHECK(all(memory(7:8) == max(start(7:8), theirs)) .and. all(memory(15:16) == min(start(15:16), theirs)))
+
+        call MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN, ierror)
+        call MPIX_Put_notify(mine, TOO_MANY, t, right, 0_AINT, TWO, t, 0, win, ierror)
+        CHECK(failed_with(MPI_ERR_TRUNCATE))
+        call MPIX_Get_notify(mine, TWO, t, right, 0_AINT, TOO_MANY, t, 0, win, ierror)
+        CHECK(failed_with(MPI_ERR_TRUNCATE))
+        call close_window(win)
+    end subroutine
+
+    subroutine atomics
+        integer, volatile :: memory(N), mine, expected(2), old(3)
+        HANDLE(MPI_Win) :: win
+        HANDLE(MPI_Request) :: r(3)
+
+        memory = 7
+        mine = 10 + rank
+        expected = [7, 8]
+        old = 0
+        call open_window(memory, win)
+        call MPIX_Rfetch_and_op(mine, old(1), MPI_INTEGER, right, 1_AINT, MPI_PROD, win, r(1), ierror); OK
+        call MPIX_Rcompare_and_swap(mine, expected(1), old(2), MPI_INTEGER, right, 2_AINT, win, r(2), ierror); OK
+        call MPIX_Rcompare_and_swap(mine, expected(2), old(3), MPI_INTEGER, right, 3_AINT, win, r(3), ierror); OK
+        call MPI_Waitall(3, r, MPI_STATUSES_IGNORE, ierror); OK
+        CHECK(all(old == 7))
+        call close_window(win)
+        CHECK(all(memory(1:4) == [7, 7 * (10 + left), 10 + left, 7]))
+    end subroutine
+
+    subroutine nonblocking
+        integer, volatile :: memory(N), mine
+        HANDLE(MPI_Win) :: win
+        HANDLE(MPI_Group) :: group
+        HANDLE(MPI_Request) :: r(3)
+
+        memory = -1
+        mine = rank
+        call MPI_Win_create(memory, int(N * BYTES, AINT), BYTES, MPI_INFO_NULL, MPI_COMM_WORLD, win, ierror)
+        call MPIX_Win_ifence(MPI_MODE_NOPRECEDE, win, r(1), ierror); OK
+        call MPI_Wait(r(1), MPI_STATUS_IGNORE, ierror); OK
+        call MPI_Put(mine, 1, MPI_INTEGER, right, 0_AINT, 1, MPI_INTEGER, win, ierror)
+        call MPIX_Win_ifence(MPI_MODE_NOSUCCEED, win, r(1), ierror); OK
+        call MPI_Wait(r(1), MPI_STATUS_IGNORE, ierror); OK
+        CHECK(memory(1) == left)
+
+        call MPI_Comm_group(MPI_COMM_WORLD, group, ierror)
+        call MPI_Win_post(group, 0, win, ierror)
+        call MPI_Win_start(group, 0, win, ierror)
+        call MPI_Put(mine, 1, MPI_INTEGER, right, 1_AINT, 1, MPI_INTEGER, win, ierror)
+        call MPIX_Win_icomplete(win, r(1), ierror); OK
+        call MPIX_Win_iwait(win, r(2), ierror); OK
+        call MPI_Waitall(2, r, MPI_STATUSES_IGNORE, ierror); OK
+        CHECK(memory(2) == left)
+        call MPI_Group_free(group, ierror)
+
+        call MPI_Barrier(MPI_COMM_WORLD, ierror)
+        call MPIX_Win_ilock(MPI_LOCK_EXCLUSIVE, right, 0, win, r(1), ierror); OK
+        call MPI_Put(mine, 1, MPI_INTEGER, right, 2_AINT, 1, MPI_INTEGER, win, ierror)
+        call MPIX_Win_iflush(right, win, r(2), ierror); OK
+        call MPI_Put(mine, 1, MPI_INTEGER, right, 3_AINT, 1, MPI_INTEGER, win, ierror)
+        call MPIX_Win_iflush_all(win, r(3), ierror); OK
+        call MPI_Waitall(3, r, MPI_STATUSES_IGNORE, ierror); OK
+        call MPI_Barrier(MPI_COMM_WORLD, ierror)
+        call MPI_Win_sync(win, ierror)
+        CHECK(all(memory(3:4) == left))
+        call MPIX_Win_iunlock(right, win, r(1), ierror); OK
+        call MPI_Wait(r(1), MPI_STATUS_IGNORE, ierror); OK
+
+        call MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN, ierror)
+        call MPIX_Win_iunlock(right, win, r(1), ierror)
+        CHECK(failed_with(MPI_ERR_RMA_SYNC) .and. r(1) == MPI_REQUEST_NULL)
+        call MPI_Win_free(win, ierror); OK
+    end subroutine
+
+    subroutine arrivals
+        integer, volatile :: memory(N), mine(2)
+        HANDLE(MPI_Win) :: win
+        HANDLE(MPI_Info) :: info
+        type(MPIX_Arrival) :: arrival
+        logical :: flag
+
+        memory = -1
+        mine = rank
+        call MPI_Info_create(info, ierror)
+        call MPI_Info_set(info, 'osc_ext_arrivals', 'true', ierror)
+        call MPI_Win_create(memory, int(N * BYTES, AINT), BYTES, info, MPI_COMM_WORLD, win, ierror)
+        call MPI_Info_free(info, ierror)
+        call MPIX_Win_set_num_notify(win, MPI_INFO_NULL, 8, ierror); OK
+        flag = .true.
+        call MPIX_Win_next_arrival(win, 1d-3, flag, arrival, ierror); OK
+        CHECK(.not. flag)
+        call MPI_Barrier(MPI_COMM_WORLD, ierror)
+
+        call MPI_Win_lock_all(0, win, ierror)
+        call MPIX_Put_notify(mine, 2, MPI_INTEGER, right, 5_AINT, 2, MPI_INTEGER, 7, win, ierror); OK
+#ifdef F08
+        call MPIX_Win_next_arrival(win, -1d0, flag, arrival)
+#else
+        call MPIX_Win_next_arrival(win, -1d0, flag, arrival, ierror); OK
+#endif
+        CHECK(flag .and. all(memory(6:7) == left))
+        CHECK(arrival%source == left .and. arrival%idx == 7 .and. arrival%disp == 5 .and. arrival%bytes == 2 * BYTES)
         call close_window(win)
     end subroutine
 

@@ -1,5 +1,6 @@
 /* What the Fortran interfaces in calls.inc are bound to: converts handles and buffers, and makes the C call.
- * An argument that Fortran leaves out (ierror, under mpi_f08) arrives as NULL. */
+ * An argument that Fortran leaves out (ierror, under mpi_f08) arrives as NULL. MPI itself is called by its PMPI_ names,
+ * so that a profiler sees the MPIX_ call alone. */
 #include <ISO_Fortran_binding.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,10 +18,11 @@ _Static_assert(sizeof(MPI_Fint) == sizeof(int) && sizeof(MPI_Aint) == sizeof(int
 _Static_assert(MPIX_ERR_RMA_NOTIFICATION == MPI_ERR_RMA_RANGE, "the modules must give the header's error class");
 
 /* The groups of arguments that the eight notified operations share, as Fortran passes them and as C takes them. */
-#define F_BUFFER(name) const CFI_cdesc_t *name, const int *name##_count, const MPI_Fint *name##_datatype
-#define C_BUFFER(name) address_of(name), *name##_count, MPI_Type_f2c(*name##_datatype)
-#define F_TARGET const int *rank, const MPI_Aint *disp, const int *target_count, const MPI_Fint *target_datatype
-#define C_TARGET *rank, *disp, *target_count, MPI_Type_f2c(*target_datatype)
+#define F_BUFFER(name, integer) const CFI_cdesc_t *name, const integer *name##_count, const MPI_Fint *name##_datatype
+#define C_BUFFER(name) address_of(name), *name##_count, PMPI_Type_f2c(*name##_datatype)
+#define F_TARGET(integer)                                                                                              \
+    const int *rank, const MPI_Aint *disp, const integer *target_count, const MPI_Fint *target_datatype
+#define C_TARGET *rank, *disp, *target_count, PMPI_Type_f2c(*target_datatype)
 
 static void finish(int error, MPI_Fint *ierror)
 {
@@ -30,7 +32,7 @@ static void finish(int error, MPI_Fint *ierror)
 
 static void finish_request(int error, const MPI_Request *made, MPI_Fint *request, MPI_Fint *ierror)
 {
-    *request = MPI_Request_c2f(error == MPI_SUCCESS ? *made : MPI_REQUEST_NULL);
+    *request = PMPI_Request_c2f(error == MPI_SUCCESS ? *made : MPI_REQUEST_NULL);
     finish(error, ierror);
 }
 
@@ -64,9 +66,9 @@ static bool refused(const CFI_cdesc_t *buffer, const MPI_Fint *win, MPI_Fint *re
     /* Open MPI's own report of the error would name only the call below. */
     if (!__atomic_test_and_set(&explained, __ATOMIC_RELAXED))
         (void)fputs("osc ext: the buffer of an MPIX_ call is an array section with gaps\n", stderr);
-    MPI_Win_call_errhandler(MPI_Win_f2c(*win), MPI_ERR_BUFFER);
+    PMPI_Win_call_errhandler(PMPI_Win_f2c(*win), MPI_ERR_BUFFER);
     if (request)
-        *request = MPI_Request_c2f(MPI_REQUEST_NULL);
+        *request = PMPI_Request_c2f(MPI_REQUEST_NULL);
     finish(MPI_ERR_BUFFER, ierror);
     return true;
 }
@@ -75,7 +77,7 @@ void mpix_win_rebind_f(const MPI_Fint *win, const CFI_cdesc_t *base, const MPI_A
                        MPI_Fint *ierror)
 {
     if (!refused(base, win, NULL, ierror))
-        finish(MPIX_Win_rebind(MPI_Win_f2c(*win), address_of(base), *size, *disp_unit), ierror);
+        finish(MPIX_Win_rebind(PMPI_Win_f2c(*win), address_of(base), *size, *disp_unit), ierror);
 }
 
 void mpix_win_combine_f(const int *count, const MPI_Fint *wins, const MPI_Fint *comm, MPI_Fint *combined,
@@ -86,119 +88,264 @@ void mpix_win_combine_f(const int *count, const MPI_Fint *wins, const MPI_Fint *
     int error = MPI_ERR_NO_MEM;
     if (members) {
         for (int i = 0; i < *count; i++)
-            members[i] = MPI_Win_f2c(wins[i]);
-        error = MPIX_Win_combine(*count, members, MPI_Comm_f2c(*comm), &made);
+            members[i] = PMPI_Win_f2c(wins[i]);
+        error = MPIX_Win_combine(*count, members, PMPI_Comm_f2c(*comm), &made);
     } else {
-        MPI_Comm_call_errhandler(MPI_Comm_f2c(*comm), error);
+        PMPI_Comm_call_errhandler(PMPI_Comm_f2c(*comm), error);
     }
     free(members);
-    *combined = MPI_Win_c2f(error == MPI_SUCCESS ? made : MPI_WIN_NULL);
+    *combined = PMPI_Win_c2f(error == MPI_SUCCESS ? made : MPI_WIN_NULL);
     finish(error, ierror);
 }
 
 void mpix_win_set_num_notify_f(const MPI_Fint *win, const MPI_Fint *info, const int *n, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_set_num_notify(MPI_Win_f2c(*win), MPI_Info_f2c(*info), *n), ierror);
+    finish(MPIX_Win_set_num_notify(PMPI_Win_f2c(*win), PMPI_Info_f2c(*info), *n), ierror);
 }
 
 void mpix_win_get_num_notify_f(const MPI_Fint *win, const int *rank, int *n, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_get_num_notify(MPI_Win_f2c(*win), *rank, n), ierror);
+    finish(MPIX_Win_get_num_notify(PMPI_Win_f2c(*win), *rank, n), ierror);
 }
 
 void mpix_win_get_notify_value_f(const MPI_Fint *win, const int *idx, MPI_Count *value, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_get_notify_value(MPI_Win_f2c(*win), *idx, value), ierror);
+    finish(MPIX_Win_get_notify_value(PMPI_Win_f2c(*win), *idx, value), ierror);
 }
 
 void mpix_win_reset_notify_value_f(const MPI_Fint *win, const int *idx, MPI_Count *value, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_reset_notify_value(MPI_Win_f2c(*win), *idx, value), ierror);
+    finish(MPIX_Win_reset_notify_value(PMPI_Win_f2c(*win), *idx, value), ierror);
 }
 
 void mpix_win_wait_notify_f(const MPI_Fint *win, const int *idx, const MPI_Count *threshold, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_wait_notify(MPI_Win_f2c(*win), *idx, *threshold), ierror);
+    finish(MPIX_Win_wait_notify(PMPI_Win_f2c(*win), *idx, *threshold), ierror);
 }
 
 void mpix_win_notify_threshold_f(const MPI_Fint *win, const int *idx, const MPI_Count *threshold, MPI_Fint *request,
                                  MPI_Fint *ierror)
 {
     MPI_Request made;
-    finish_request(MPIX_Win_notify_threshold(MPI_Win_f2c(*win), *idx, *threshold, &made), &made, request, ierror);
+    finish_request(MPIX_Win_notify_threshold(PMPI_Win_f2c(*win), *idx, *threshold, &made), &made, request, ierror);
 }
 
 void mpix_win_flush_notify_f(const int *rank, const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
 {
-    finish(MPIX_Win_flush_notify(*rank, *idx, MPI_Win_f2c(*win)), ierror);
+    finish(MPIX_Win_flush_notify(*rank, *idx, PMPI_Win_f2c(*win)), ierror);
 }
 
-void mpix_put_notify_f(F_BUFFER(origin), F_TARGET, const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
+/* Under the name that Fortran compilers give a subroutine without bind(C). `flag` is a default logical. */
+void mpix_win_next_arrival_(const MPI_Fint *win, const double *timeout, MPI_Fint *flag, MPIX_Arrival *arrival,
+                            MPI_Fint *ierror)
+{
+    finish(MPIX_Win_next_arrival(PMPI_Win_f2c(*win), *timeout, flag, arrival), ierror);
+}
+
+void mpix_win_ifence_f(const int *assert, const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_ifence(*assert, PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_icomplete_f(const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_icomplete(PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_iwait_f(const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_iwait(PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_ilock_f(const int *lock_type, const int *rank, const int *assert, const MPI_Fint *win, MPI_Fint *request,
+                      MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_ilock(*lock_type, *rank, *assert, PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_iunlock_f(const int *rank, const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_iunlock(*rank, PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_iflush_f(const int *rank, const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_iflush(*rank, PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_win_iflush_all_f(const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    finish_request(MPIX_Win_iflush_all(PMPI_Win_f2c(*win), &made), &made, request, ierror);
+}
+
+void mpix_rfetch_and_op_f(const CFI_cdesc_t *origin, const CFI_cdesc_t *result, const MPI_Fint *datatype,
+                          const int *rank, const MPI_Aint *disp, const MPI_Fint *op, const MPI_Fint *win,
+                          MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    int error = MPIX_Rfetch_and_op(address_of(origin), address_of(result), PMPI_Type_f2c(*datatype), *rank, *disp,
+                                   PMPI_Op_f2c(*op), PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_rcompare_and_swap_f(const CFI_cdesc_t *origin, const CFI_cdesc_t *compare, const CFI_cdesc_t *result,
+                              const MPI_Fint *datatype, const int *rank, const MPI_Aint *disp, const MPI_Fint *win,
+                              MPI_Fint *request, MPI_Fint *ierror)
+{
+    MPI_Request made;
+    int error = MPIX_Rcompare_and_swap(address_of(origin), address_of(compare), address_of(result),
+                                       PMPI_Type_f2c(*datatype), *rank, *disp, PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_put_notify_f(F_BUFFER(origin, int), F_TARGET(int), const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
 {
     if (!refused(origin, win, NULL, ierror))
-        finish(MPIX_Put_notify(C_BUFFER(origin), C_TARGET, *idx, MPI_Win_f2c(*win)), ierror);
+        finish(MPIX_Put_notify(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win)), ierror);
 }
 
-void mpix_get_notify_f(F_BUFFER(origin), F_TARGET, const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
+void mpix_get_notify_f(F_BUFFER(origin, int), F_TARGET(int), const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
 {
     if (!refused(origin, win, NULL, ierror))
-        finish(MPIX_Get_notify(C_BUFFER(origin), C_TARGET, *idx, MPI_Win_f2c(*win)), ierror);
+        finish(MPIX_Get_notify(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win)), ierror);
 }
 
-void mpix_accumulate_notify_f(F_BUFFER(origin), F_TARGET, const MPI_Fint *op, const int *idx, const MPI_Fint *win,
-                              MPI_Fint *ierror)
+void mpix_accumulate_notify_f(F_BUFFER(origin, int), F_TARGET(int), const MPI_Fint *op, const int *idx,
+                              const MPI_Fint *win, MPI_Fint *ierror)
 {
     if (!refused(origin, win, NULL, ierror))
-        finish(MPIX_Accumulate_notify(C_BUFFER(origin), C_TARGET, MPI_Op_f2c(*op), *idx, MPI_Win_f2c(*win)), ierror);
+        finish(MPIX_Accumulate_notify(C_BUFFER(origin), C_TARGET, PMPI_Op_f2c(*op), *idx, PMPI_Win_f2c(*win)), ierror);
 }
 
-void mpix_get_accumulate_notify_f(F_BUFFER(origin), F_BUFFER(result), F_TARGET, const MPI_Fint *op, const int *idx,
-                                  const MPI_Fint *win, MPI_Fint *ierror)
+void mpix_get_accumulate_notify_f(F_BUFFER(origin, int), F_BUFFER(result, int), F_TARGET(int), const MPI_Fint *op,
+                                  const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
 {
     if (refused(origin, win, NULL, ierror) || refused(result, win, NULL, ierror))
         return;
-    int error = MPIX_Get_accumulate_notify(C_BUFFER(origin), C_BUFFER(result), C_TARGET, MPI_Op_f2c(*op), *idx,
-                                           MPI_Win_f2c(*win));
+    int error = MPIX_Get_accumulate_notify(C_BUFFER(origin), C_BUFFER(result), C_TARGET, PMPI_Op_f2c(*op), *idx,
+                                           PMPI_Win_f2c(*win));
     finish(error, ierror);
 }
 
-void mpix_rput_notify_f(F_BUFFER(origin), F_TARGET, const int *idx, const MPI_Fint *win, MPI_Fint *request,
+void mpix_rput_notify_f(F_BUFFER(origin, int), F_TARGET(int), const int *idx, const MPI_Fint *win, MPI_Fint *request,
                         MPI_Fint *ierror)
 {
     if (refused(origin, win, request, ierror))
         return;
     MPI_Request made;
-    int error = MPIX_Rput_notify(C_BUFFER(origin), C_TARGET, *idx, MPI_Win_f2c(*win), &made);
+    int error = MPIX_Rput_notify(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win), &made);
     finish_request(error, &made, request, ierror);
 }
 
-void mpix_rget_notify_f(F_BUFFER(origin), F_TARGET, const int *idx, const MPI_Fint *win, MPI_Fint *request,
+void mpix_rget_notify_f(F_BUFFER(origin, int), F_TARGET(int), const int *idx, const MPI_Fint *win, MPI_Fint *request,
                         MPI_Fint *ierror)
 {
     if (refused(origin, win, request, ierror))
         return;
     MPI_Request made;
-    int error = MPIX_Rget_notify(C_BUFFER(origin), C_TARGET, *idx, MPI_Win_f2c(*win), &made);
+    int error = MPIX_Rget_notify(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win), &made);
     finish_request(error, &made, request, ierror);
 }
 
-void mpix_raccumulate_notify_f(F_BUFFER(origin), F_TARGET, const MPI_Fint *op, const int *idx, const MPI_Fint *win,
-                               MPI_Fint *request, MPI_Fint *ierror)
+void mpix_raccumulate_notify_f(F_BUFFER(origin, int), F_TARGET(int), const MPI_Fint *op, const int *idx,
+                               const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
 {
     if (refused(origin, win, request, ierror))
         return;
     MPI_Request made;
-    int error = MPIX_Raccumulate_notify(C_BUFFER(origin), C_TARGET, MPI_Op_f2c(*op), *idx, MPI_Win_f2c(*win), &made);
+    int error = MPIX_Raccumulate_notify(C_BUFFER(origin), C_TARGET, PMPI_Op_f2c(*op), *idx, PMPI_Win_f2c(*win), &made);
     finish_request(error, &made, request, ierror);
 }
 
-void mpix_rget_accumulate_notify_f(F_BUFFER(origin), F_BUFFER(result), F_TARGET, const MPI_Fint *op, const int *idx,
-                                   const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+void mpix_rget_accumulate_notify_f(F_BUFFER(origin, int), F_BUFFER(result, int), F_TARGET(int), const MPI_Fint *op,
+                                   const int *idx, const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
 {
     if (refused(origin, win, request, ierror) || refused(result, win, request, ierror))
         return;
     MPI_Request made;
-    int error = MPIX_Rget_accumulate_notify(C_BUFFER(origin), C_BUFFER(result), C_TARGET, MPI_Op_f2c(*op), *idx,
-                                            MPI_Win_f2c(*win), &made);
+    int error = MPIX_Rget_accumulate_notify(C_BUFFER(origin), C_BUFFER(result), C_TARGET, PMPI_Op_f2c(*op), *idx,
+                                            PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_put_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const int *idx, const MPI_Fint *win,
+                         MPI_Fint *ierror)
+{
+    if (!refused(origin, win, NULL, ierror))
+        finish(MPIX_Put_notify_c(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win)), ierror);
+}
+
+void mpix_get_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const int *idx, const MPI_Fint *win,
+                         MPI_Fint *ierror)
+{
+    if (!refused(origin, win, NULL, ierror))
+        finish(MPIX_Get_notify_c(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win)), ierror);
+}
+
+void mpix_accumulate_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const MPI_Fint *op, const int *idx,
+                                const MPI_Fint *win, MPI_Fint *ierror)
+{
+    if (!refused(origin, win, NULL, ierror))
+        finish(MPIX_Accumulate_notify_c(C_BUFFER(origin), C_TARGET, PMPI_Op_f2c(*op), *idx, PMPI_Win_f2c(*win)),
+               ierror);
+}
+
+void mpix_get_accumulate_notify_c_f(F_BUFFER(origin, MPI_Count), F_BUFFER(result, MPI_Count), F_TARGET(MPI_Count),
+                                    const MPI_Fint *op, const int *idx, const MPI_Fint *win, MPI_Fint *ierror)
+{
+    if (refused(origin, win, NULL, ierror) || refused(result, win, NULL, ierror))
+        return;
+    int error = MPIX_Get_accumulate_notify_c(C_BUFFER(origin), C_BUFFER(result), C_TARGET, PMPI_Op_f2c(*op), *idx,
+                                             PMPI_Win_f2c(*win));
+    finish(error, ierror);
+}
+
+void mpix_rput_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const int *idx, const MPI_Fint *win,
+                          MPI_Fint *request, MPI_Fint *ierror)
+{
+    if (refused(origin, win, request, ierror))
+        return;
+    MPI_Request made;
+    int error = MPIX_Rput_notify_c(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_rget_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const int *idx, const MPI_Fint *win,
+                          MPI_Fint *request, MPI_Fint *ierror)
+{
+    if (refused(origin, win, request, ierror))
+        return;
+    MPI_Request made;
+    int error = MPIX_Rget_notify_c(C_BUFFER(origin), C_TARGET, *idx, PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_raccumulate_notify_c_f(F_BUFFER(origin, MPI_Count), F_TARGET(MPI_Count), const MPI_Fint *op, const int *idx,
+                                 const MPI_Fint *win, MPI_Fint *request, MPI_Fint *ierror)
+{
+    if (refused(origin, win, request, ierror))
+        return;
+    MPI_Request made;
+    int error =
+        MPIX_Raccumulate_notify_c(C_BUFFER(origin), C_TARGET, PMPI_Op_f2c(*op), *idx, PMPI_Win_f2c(*win), &made);
+    finish_request(error, &made, request, ierror);
+}
+
+void mpix_rget_accumulate_notify_c_f(F_BUFFER(origin, MPI_Count), F_BUFFER(result, MPI_Count), F_TARGET(MPI_Count),
+                                     const MPI_Fint *op, const int *idx, const MPI_Fint *win, MPI_Fint *request,
+                                     MPI_Fint *ierror)
+{
+    if (refused(origin, win, request, ierror) || refused(result, win, request, ierror))
+        return;
+    MPI_Request made;
+    int error = MPIX_Rget_accumulate_notify_c(C_BUFFER(origin), C_BUFFER(result), C_TARGET, PMPI_Op_f2c(*op), *idx,
+                                              PMPI_Win_f2c(*win), &made);
     finish_request(error, &made, request, ierror);
 }

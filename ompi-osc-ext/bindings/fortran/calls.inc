@@ -1,6 +1,12 @@
 ! The interfaces of the MPIX_ calls, for both modules, which define the macros for handles and for ierror.
 ! Either way a handle reaches calls.c as the address of one integer. The kinds c_intptr_t and c_int64_t are
 ! MPI_ADDRESS_KIND and MPI_COUNT_KIND.
+type, bind(C) :: MPIX_Arrival
+    integer(c_int) :: source, idx
+    integer(c_intptr_t) :: disp
+    integer(c_int64_t) :: bytes
+end type
+
 interface
     subroutine MPIX_Win_rebind(win, base, size, disp_unit, ierror) bind(C, name="mpix_win_rebind_f")
         import
@@ -77,84 +83,76 @@ interface
         IERROR
     end subroutine
 
-    subroutine MPIX_Put_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
-            target_datatype, idx, win, ierror) bind(C, name="mpix_put_notify_f")
+    ! A default logical rules out bind(C).
+    subroutine MPIX_Win_next_arrival(win, timeout, flag, arrival, ierror)
         import
-        type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
-        integer(c_intptr_t), intent(in) :: target_disp
         HANDLE(MPI_Win), intent(in) :: win
+        real(c_double), intent(in) :: timeout
+        logical, intent(out) :: flag
+        type(MPIX_Arrival), intent(inout) :: arrival
         IERROR
     end subroutine
 
-    subroutine MPIX_Get_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
-            target_datatype, idx, win, ierror) bind(C, name="mpix_get_notify_f")
+    subroutine MPIX_Win_ifence(assert, win, request, ierror) bind(C, name="mpix_win_ifence_f")
         import
-        type(*), dimension(..), asynchronous :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
-        integer(c_intptr_t), intent(in) :: target_disp
+        integer(c_int), intent(in) :: assert
         HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
         IERROR
     end subroutine
 
-    subroutine MPIX_Accumulate_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
-            target_count, target_datatype, op, idx, win, ierror) bind(C, name="mpix_accumulate_notify_f")
+    subroutine MPIX_Win_icomplete(win, request, ierror) bind(C, name="mpix_win_icomplete_f")
         import
-        type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
-        integer(c_intptr_t), intent(in) :: target_disp
-        HANDLE(MPI_Op), intent(in) :: op
         HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
         IERROR
     end subroutine
 
-    subroutine MPIX_Get_accumulate_notify(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
-            result_datatype, target_rank, target_disp, target_count, target_datatype, op, idx, win, ierror) &
-            bind(C, name="mpix_get_accumulate_notify_f")
+    subroutine MPIX_Win_iwait(win, request, ierror) bind(C, name="mpix_win_iwait_f")
+        import
+        HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
+        IERROR
+    end subroutine
+
+    subroutine MPIX_Win_ilock(lock_type, rank, assert, win, request, ierror) bind(C, name="mpix_win_ilock_f")
+        import
+        integer(c_int), intent(in) :: lock_type, rank, assert
+        HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
+        IERROR
+    end subroutine
+
+    subroutine MPIX_Win_iunlock(rank, win, request, ierror) bind(C, name="mpix_win_iunlock_f")
+        import
+        integer(c_int), intent(in) :: rank
+        HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
+        IERROR
+    end subroutine
+
+    subroutine MPIX_Win_iflush(rank, win, request, ierror) bind(C, name="mpix_win_iflush_f")
+        import
+        integer(c_int), intent(in) :: rank
+        HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
+        IERROR
+    end subroutine
+
+    subroutine MPIX_Win_iflush_all(win, request, ierror) bind(C, name="mpix_win_iflush_all_f")
+        import
+        HANDLE(MPI_Win), intent(in) :: win
+        HANDLE(MPI_Request), intent(out) :: request
+        IERROR
+    end subroutine
+
+    subroutine MPIX_Rfetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win, request, &
+            ierror) bind(C, name="mpix_rfetch_and_op_f")
         import
         type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, result_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
         type(*), dimension(..), asynchronous :: result_addr
-        integer(c_intptr_t), intent(in) :: target_disp
-        HANDLE(MPI_Op), intent(in) :: op
-        HANDLE(MPI_Win), intent(in) :: win
-        IERROR
-    end subroutine
-
-    subroutine MPIX_Rput_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
-            target_datatype, idx, win, request, ierror) bind(C, name="mpix_rput_notify_f")
-        import
-        type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
-        integer(c_intptr_t), intent(in) :: target_disp
-        HANDLE(MPI_Win), intent(in) :: win
-        HANDLE(MPI_Request), intent(out) :: request
-        IERROR
-    end subroutine
-
-    subroutine MPIX_Rget_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, &
-            target_datatype, idx, win, request, ierror) bind(C, name="mpix_rget_notify_f")
-        import
-        type(*), dimension(..), asynchronous :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
-        integer(c_intptr_t), intent(in) :: target_disp
-        HANDLE(MPI_Win), intent(in) :: win
-        HANDLE(MPI_Request), intent(out) :: request
-        IERROR
-    end subroutine
-
-    subroutine MPIX_Raccumulate_notify(origin_addr, origin_count, origin_datatype, target_rank, target_disp, &
-            target_count, target_datatype, op, idx, win, request, ierror) bind(C, name="mpix_raccumulate_notify_f")
-        import
-        type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, target_datatype
+        HANDLE(MPI_Datatype), intent(in) :: datatype
+        integer(c_int), intent(in) :: target_rank
         integer(c_intptr_t), intent(in) :: target_disp
         HANDLE(MPI_Op), intent(in) :: op
         HANDLE(MPI_Win), intent(in) :: win
@@ -162,18 +160,20 @@ interface
         IERROR
     end subroutine
 
-    subroutine MPIX_Rget_accumulate_notify(origin_addr, origin_count, origin_datatype, result_addr, result_count, &
-            result_datatype, target_rank, target_disp, target_count, target_datatype, op, idx, win, request, ierror) &
-            bind(C, name="mpix_rget_accumulate_notify_f")
+    subroutine MPIX_Rcompare_and_swap(origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win, &
+            request, ierror) bind(C, name="mpix_rcompare_and_swap_f")
         import
-        type(*), dimension(..), asynchronous, intent(in) :: origin_addr
-        integer(c_int), intent(in) :: origin_count, result_count, target_rank, target_count, idx
-        HANDLE(MPI_Datatype), intent(in) :: origin_datatype, result_datatype, target_datatype
+        type(*), dimension(..), asynchronous, intent(in) :: origin_addr, compare_addr
         type(*), dimension(..), asynchronous :: result_addr
+        HANDLE(MPI_Datatype), intent(in) :: datatype
+        integer(c_int), intent(in) :: target_rank
         integer(c_intptr_t), intent(in) :: target_disp
-        HANDLE(MPI_Op), intent(in) :: op
         HANDLE(MPI_Win), intent(in) :: win
         HANDLE(MPI_Request), intent(out) :: request
         IERROR
     end subroutine
 end interface
+
+#include "operations.inc"
+#define LARGE
+#include "operations.inc"
