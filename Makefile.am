@@ -41,7 +41,8 @@ fill_installed = $(call fill,prefix libdir includedir pkglibexecdir componentdir
 MPICXX = $(dir $(MPICC))$(subst mpicc,mpicxx,$(notdir $(MPICC)))
 built = $(abs_top_builddir)/ompi-osc-ext/.libs
 fill_built = $(call fill,PMIX_COMPONENT_DIR) -e 's|@libdir[@]|$(built)|' \
-    -e 's|@componentdir[@]|$(built)|' -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python|'
+    -e 's|@componentdir[@]|$(built)|' \
+    -e 's|@pythondir[@]|$(abs_top_srcdir)/ompi-osc-ext/bindings/python:$(abs_top_builddir)/ompi-osc-ext/bindings|'
 
 ext-env: config/env.in Makefile
 	$(AM_V_GEN)$(fill_built) $< >$@ && chmod +x $@

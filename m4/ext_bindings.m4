@@ -45,7 +45,8 @@ _EXT_BINDINGS_RESULT([fortran], [FORTRAN], [MPIFORT], [gfortran])
 ])
 
 dnl EXT_CHECK_PYTHON
-dnl Substitutes PYTHON (empty without the bindings) and pythondir. Sets the conditional PYTHON_BINDINGS.
+dnl Substitutes PYTHON (empty without the bindings), PYTHON_CPPFLAGS, PYTHON_SUFFIX (of a compiled module) and pythondir.
+dnl Sets the conditional PYTHON_BINDINGS.
 AC_DEFUN([EXT_CHECK_PYTHON], [
 AC_ARG_ENABLE([python], [AS_HELP_STRING([--disable-python], [leave out the Python bindings])])
 AC_ARG_VAR([PYTHON], [a Python whose mpi4py is built for this Open MPI])
@@ -62,6 +63,18 @@ mpi4py.rc.initialize = False
 from mpi4py import MPI
 assert sys.version_info >= (3, 9) and "Open MPI v" + sys.argv@<:@1@:>@ in MPI.Get_library_version()
 print("%d.%d" % sys.version_info@<:@:2@:>@)' "${OMPI_VERSION%.*}" 2>&AS_MESSAGE_LOG_FD) && ext_lacks=
+AS_IF([test -z "$ext_lacks" && test "$enable_python" != no], [
+    AC_MSG_CHECKING([for Python's headers])
+    ext_dir=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    PYTHON_CPPFLAGS="-isystem $ext_dir"
+    PYTHON_SUFFIX=$("$PYTHON" -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
+    EXT_LINK_IFELSE([$PYTHON_CPPFLAGS], [], [[#include <Python.h>]], [],
+        [AC_MSG_RESULT([$ext_dir])],
+        [AC_MSG_RESULT([no])
+         ext_lacks="the headers of $PYTHON"])
+])
+AC_SUBST([PYTHON_CPPFLAGS])
+AC_SUBST([PYTHON_SUFFIX])
 AC_ARG_WITH([python-dir],
     [AS_HELP_STRING([--with-python-dir=DIR],
         [where to install the Python module @<:@PREFIX/lib/pythonX.Y/site-packages@:>@])],
@@ -69,5 +82,5 @@ AC_ARG_WITH([python-dir],
      pythondir=$withval],
     [pythondir='${prefix}'/lib/python${ext_python_version:-3}/site-packages])
 AC_SUBST([pythondir])
-_EXT_BINDINGS_RESULT([python], [PYTHON_BINDINGS], [PYTHON], [python3-mpi4py])
+_EXT_BINDINGS_RESULT([python], [PYTHON_BINDINGS], [PYTHON], [python3-dev python3-mpi4py])
 ])

@@ -1,5 +1,5 @@
 # Builds the Fortran bindings' tests and example. ./run runs them, and Python's.
-EXTRA_DIST = run packages calls.F90 calls.py
+EXTRA_DIST = run pip packages calls.F90 calls.py
 
 if FORTRAN
 noinst_DATA = calls-f08 calls-mpi pipeline

@@ -1,8 +1,15 @@
 """Every MPIX_ call from Python, round a ring of any size."""
 
+import array
 import contextlib
+import ctypes
 import gc
+import inspect
+import os
+import signal
+import sys
 import threading
+import time
 import weakref
 
 import mpix_osc_ext as ext
@@ -15,9 +22,13 @@ left, right = (rank - 1) % comm.size, (rank + 1) % comm.size
 
 
 @contextlib.contextmanager
-def window(memory):
+def window(memory, arrivals=False):
     """A window with 8 + rank counters, in a lock_all epoch."""
-    win = MPI.Win.Create(memory, memory.itemsize, comm=comm)
+    info = MPI.Info.Create()
+    if arrivals:
+        info.Set("osc_ext_arrivals", "true")
+    win = MPI.Win.Create(memory, memory.itemsize, info, comm)
+    info.Free()
     ext.set_num_notify(win, 8 + rank)
     win.Lock_all()
     yield win
@@ -143,6 +154,199 @@ def short_targets():
             same(ours, theirs)
 
 
+class ByDLPack:
+    """An array without Python's buffer protocol, like a tensor of PyTorch's."""
+
+    def __init__(self, values):
+        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+
+
+class ByCudaInterface:
+    """The same for an array like Numba's, here in the host's memory."""
+
+    def __init__(self, values):
+        self.values, self.__cuda_array_interface__ = values, values.__array_interface__
+
+
+def buffers_of_mpi4py():
+    """Each form moves the bytes that mpi4py's own Put moves with it."""
+    mine = np.arange(1, 7, dtype="i") + 10 * rank
+    forms = [
+        [mine, "i"],
+        [mine, 2],
+        [mine, None],
+        (mine, (2, 3)),
+        [mine, (None, 4)],
+        [mine, 2, "i2"],
+        [mine, None, MPI.INT],
+        [mine, [2, 1], MPI.INT],
+        [mine, 3, 2, MPI.SHORT],
+        [mine, None, 1, None],
+        [MPI.BOTTOM, MPI.INT],
+        np.asfortranarray(mine.reshape(2, 3)),
+        np.array(1.5 + rank),
+        mine[0],
+        mine > 2,
+        mine.astype("S1"),
+        mine.astype("U1"),
+        [mine[:3].astype("datetime64[s]"), MPI.INT64_T],
+        mine.tobytes(),
+        bytearray(mine),
+        memoryview(mine),
+        array.array("i", mine),
+        MPI.memory.fromaddress(mine.ctypes.data, 8),
+        [(ctypes.c_int * 6)(*mine), MPI.INT],
+        ByDLPack(mine),
+        [ByDLPack(mine), 2, 1, MPI.INT],
+        ByCudaInterface(mine),
+        [ByCudaInterface(mine), 3],
+    ]
+    ours, theirs = np.zeros((2, len(forms), mine.size), mine.dtype)
+    with window(ours) as win, window(theirs) as plain:
+        for row, form in enumerate(forms):
+            ext.put_notify(win, form, right, 0, row * mine.size)
+            plain.Put(form, right, row * mine.size)
+        ext.flush_notify(plain, right, 0)
+        ext.wait_notify(win, 0, len(forms))
+        ext.wait_notify(plain, 0, 1)
+        same(ours, theirs)
+        same(ours.any(axis=1).sum(), len(forms) - 1)
+
+
+def foreign_arrays():
+    """Their elements add up as what they are, and they take results."""
+    dtypes = ["i1", "u2", "i4", "i8", "f4", "f8", "c16"]
+    memory = np.zeros((2 * len(dtypes), 32), "B")
+    with window(memory) as win:
+        for row, (wrap, dtype) in enumerate((wrap, dtype) for wrap in (ByDLPack, ByCudaInterface) for dtype in dtypes):
+            mine, old = np.array([200 if dtype == "u2" else -3, 50], dtype), np.zeros(2, dtype)
+            for _ in range(2):
+                ext.raccumulate_notify(win, wrap(mine), right, 0, 32 * row).Wait()
+            ext.rget_accumulate_notify(win, None, wrap(old), right, 0, 32 * row, MPI.NO_OP).Wait()
+            same(old, 2 * mine)
+        raises(BufferError, ext.put_notify, win, ByDLPack(memory[:, 0]), right, 0)
+        old.flags.writeable = False
+        raises(BufferError, ext.get_notify, win, ByCudaInterface(old), right, 0)
+
+
+def atomics():
+    memory, mine, old = np.array([5, 7, 7]), np.array([10 + rank]), np.zeros((4, 1), int)
+    with window(memory) as win:
+        MPI.Request.Waitall(
+            [
+                ext.rfetch_and_op(win, mine, old[0], right, op=MPI.PROD),
+                ext.rfetch_and_op(win, None, old[1], right, 0, MPI.NO_OP),
+                ext.rcompare_and_swap(win, mine, np.array([7]), old[2], right, 1),
+                ext.rcompare_and_swap(win, mine, np.array([8]), old[3], right, target_disp=2),
+            ]
+        )
+        same(old.flat, [5, 5 * (10 + rank), 7, 7])
+        raises(ValueError, ext.rfetch_and_op, win, memory, old[0], right)
+        raises(ValueError, ext.rfetch_and_op, win, mine, old[:0], right)
+        raises(ValueError, ext.rcompare_and_swap, win, mine, mine.astype("i"), old[0], right)
+    same(memory, [5 * (10 + left), 10 + left, 7])
+
+
+def nonblocking():
+    memory, mine = np.full(4, -1), np.array([rank])
+    win, group = MPI.Win.Create(memory, memory.itemsize, comm=comm), comm.group
+    ext.ifence(win).Wait()
+    win.Put(mine, right, 0)
+    assert ext.wait_request(ext.ifence(win, assertion=MPI.MODE_NOSUCCEED))
+    same(memory[0], left)
+    raises(MPI.ERR_RMA_SYNC, win.Put, mine, right, 0)
+
+    win.Post(group)
+    win.Start(group)
+    win.Put(mine, right, 1)
+    MPI.Request.Waitall([ext.icomplete(win), ext.iwait(win)])
+    same(memory[1], left)
+
+    for word, flush in (2, lambda: ext.iflush(win, right)), (3, lambda: ext.iflush_all(win)):
+        comm.Barrier()
+        locked = ext.ilock(win, right) if word == 2 else ext.ilock(win, right, MPI.LOCK_SHARED, MPI.MODE_NOCHECK)
+        win.Put(mine, right, word)
+        MPI.Request.Waitall([locked, flush()])
+        comm.Barrier()
+        win.Sync()
+        same(memory[word], left)
+        ext.iunlock(win, right).Wait()
+    raises(MPI.ERR_RMA_SYNC, ext.iunlock, win, right)
+    raises(MPI.ERR_LOCKTYPE, ext.ilock, win, right, lock_type=-1)
+    win.Free()
+    group.Free()
+
+
+def arrivals():
+    memory, mine = np.zeros(4), np.array([1.0 + rank, 2])
+    with window(memory, arrivals=True) as win:
+        assert ext.next_arrival(win, 0) is None
+        comm.Barrier()
+        ext.put_notify(win, mine, right, 3, target=1)
+        ext.flush_notify(win, right, 5)
+        first = ext.next_arrival(win)
+        assert isinstance(first, ext.Arrival)
+        same([first.source, first.idx, first.disp, first.bytes], [left, 3, 1, 16])
+        same(memory, [0, 1 + left, 2, 0])
+        same(ext.next_arrival(win, timeout=-1), (left, 5, 0, 0))
+    with window(memory) as win:
+        raises(MPI.ERR_UNSUPPORTED_OPERATION, ext.next_arrival, win, 0)
+
+
+def waits_end_early():
+    """By a time-out, and by Ctrl-C from another thread, which runs only if the wait lets it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with window(np.zeros(1), arrivals=True) as win:
+        request = ext.notify_threshold(win, 0, 1)
+        waits = [
+            (lambda timeout: ext.wait_notify(win, 0, 1, timeout), False),
+            (lambda timeout: ext.wait_request(request, timeout), False),
+            (lambda timeout: ext.next_arrival(win, timeout), None),
+        ]
+        for wait, nothing in waits:
+            assert wait(0) is nothing
+            start = time.monotonic()
+            assert wait(0.06) is nothing
+            assert time.monotonic() - start >= 0.06
+            raises(ValueError, wait, float("nan"))
+            raises(TypeError, wait, "1")
+            keyboard = threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT))
+            with contextlib.suppress(KeyboardInterrupt):
+                keyboard.start()
+                wait(None)
+                raise AssertionError("the wait has returned")
+            keyboard.join()
+        comm.Barrier()
+        ext.put_notify(win, None, right, 0)
+        assert request
+        assert all(wait(100) for wait, _ in waits)
+        assert not request
+
+
+def keywords_and_references():
+    """Every documented name of a parameter is taken, and no call keeps or drops a reference, even if it fails."""
+    mine, result = np.zeros(1, int), np.zeros(1, int)
+    with window(np.zeros(1, int)) as win:
+        values = {"win": win, "origin": mine, "compare": mine, "result": result, "target_rank": MPI.PROC_NULL}
+        values |= {"idx": 0, "target": [0, 1, MPI.LONG], "target_disp": 0, "op": MPI.SUM}
+        watched = [win, mine, result, values["target"], MPI.LONG, MPI.SUM]
+        before = [sys.getrefcount(each) for each in watched]
+        functions = [getattr(ext, name) for name in ext.__all__ if inspect.isbuiltin(getattr(ext, name))]
+        operations = [function for function in functions if "origin" in inspect.signature(function).parameters]
+        same(len(operations), 10)
+        for function in operations:
+            given = {name: values[name] for name in inspect.signature(function).parameters}
+            function(**given)
+            raises(MPI.ERR_RANK, function, **given | {"target_rank": comm.size})
+            raises(ValueError, function, **given | {"origin": [mine, 2, MPI.LONG]})
+            raises(TypeError, function, win, **given)
+            raises(TypeError, function, *given.values(), 0)
+            raises(TypeError, function, **given, unknown=0)
+            raises(TypeError, function, win, mine)
+        del given
+        same([sys.getrefcount(each) for each in watched], before)
+
+
 def request_holds_its_buffer():
     memory, mine = np.zeros(1 << 17), np.full(1 << 17, 1.0 + rank)
     alive = weakref.ref(mine)
@@ -225,7 +429,15 @@ def errors():
         raises(ValueError, ext.put_notify, win, [mine, 5, MPI.DOUBLE], right, 0)
         raises(ValueError, ext.put_notify, win, [bytes(9), MPI.DOUBLE], right, 0)
         raises(TypeError, ext.put_notify, win, mine.astype(mine.dtype.newbyteorder()), right, 0)
-        raises(TypeError, ext.put_notify, win, [mine, 4], right, 0)
+        raises(TypeError, ext.put_notify, win, [mine, 4.0], right, 0)
+        raises(TypeError, ext.put_notify, win, [mine, "no such code"], right, 0)
+        raises(TypeError, ext.put_notify, win, [mine, 1, 0, MPI.DOUBLE, 0], right, 0)
+        raises(TypeError, ext.put_notify, win, 4, right, 0)
+        raises(ValueError, ext.put_notify, win, [mine, (2, 3)], right, 0)
+        raises(ValueError, ext.put_notify, win, [mine, (1, -1)], right, 0)
+        raises(ValueError, ext.put_notify, win, [mine, 2**61 + 1], right, 0)
+        raises(MPI.ERR_TYPE, ext.put_notify, win, [mine, MPI.DATATYPE_NULL], right, 0)
+        raises(MPI.ERR_TRUNCATE, ext.get_notify, win, mine, right, 0, target=(0, 2**32 + 4))
         raises(TypeError, ext.put_notify, win, [], right, 0)
         raises(ValueError, ext.put_notify, win, [None, 1, MPI.DOUBLE], right, 0)
         raises(TypeError, ext.put_notify, win, mine, right, 0, target=(0, 4, MPI.DOUBLE, 0))
@@ -243,6 +455,13 @@ counters()
 inferred_datatypes()
 explicit_layouts()
 short_targets()
+buffers_of_mpi4py()
+foreign_arrays()
+atomics()
+nonblocking()
+arrivals()
+waits_end_early()
+keywords_and_references()
 request_holds_its_buffer()
 waiting_lets_threads_run()
 combined()
