@@ -200,10 +200,10 @@ EXT_INLINE int operate(MPI_Win win, const ext_call *call, bool has_request, cons
 
     if (!error && has_request)
         error = check_pointer(call->request, name);
-    if (call->request)
-        *call->request = error ? MPI_REQUEST_NULL : &ompi_request_empty;
     if (!error && call->rank != MPI_PROC_NULL)
         error = component()->notified_call(win, call);
+    if (call->request && (error || call->rank == MPI_PROC_NULL))
+        *call->request = error ? MPI_REQUEST_NULL : &ompi_request_empty;
     return raise_on(win, error, name);
 }
 
