@@ -194,18 +194,16 @@ static double count_kmers(const struct form *form, const uint64_t keys[KEYS])
     batch *drafts = malloc((size_t)ranks * sizeof *drafts);
     int *lengths = calloc((size_t)ranks, sizeof *lengths);
 
-    sent = calloc((size_t)ranks, sizeof *sent);
     senders_left = ranks;
-    form->open();
     MPI_Barrier(MPI_COMM_WORLD);
     double seconds = -MPI_Wtime();
     for (int i = 0; i < KEYS; i++) {
         const int to = owner_of(keys[i]);
         drafts[to][lengths[to]++] = keys[i];
         if (lengths[to] == BATCH) {
+            form->poll();
             form->send(to, drafts[to], BATCH);
             lengths[to] = 0;
-            form->poll();
         }
     }
     for (int to = 0; to < ranks; to++)
@@ -213,8 +211,6 @@ static double count_kmers(const struct form *form, const uint64_t keys[KEYS])
     while (senders_left)
         form->poll();
     seconds += MPI_Wtime();
-    form->close();
-    free(sent);
     free(lengths);
     free(drafts);
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -229,10 +225,14 @@ static bool run(const struct form *form)
     int wrong = 0;
 
     find_kmers(rank, keys);
+    sent = calloc((size_t)ranks, sizeof *sent);
+    form->open();
     for (int round = 0; round < ROUNDS; round++) {
         const double seconds = count_kmers(form, keys);
         best = round && best < seconds ? best : seconds;
     }
+    form->close();
+    free(sent);
     for (int reader = 0; reader < ranks; reader++) {
         find_kmers(reader, keys);
         for (int i = 0; i < KEYS; i++)

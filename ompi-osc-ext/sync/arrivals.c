@@ -41,6 +41,17 @@ static int await_arrival(const ext_sync *sync, double timeout, ext_notice *notic
     return own.source;
 }
 
+/* The application is about to load the data, which may lie in its origin's cache. Asked for together, the lines come
+ * in the time of one. */
+static void prefetch_data(const ext_window *window, const ext_notice *notice)
+{
+    enum { MOST_BYTES = 1024 };
+    const uintptr_t start = window->own.address + (uint64_t)notice->displacement * window->own.disp_unit;
+
+    for (size_t at = 0; at < ext_min(notice->bytes, MOST_BYTES); at += EXT_CACHE_LINE)
+        __builtin_prefetch((const void *)(start + at));
+}
+
 int ext_next_arrival(ext_window *window, double timeout, bool *found, ext_arrival *arrival)
 {
     static const char call[] = "MPIX_Win_next_arrival";
@@ -64,6 +75,7 @@ int ext_next_arrival(ext_window *window, double timeout, bool *found, ext_arriva
     ext_on_sync(&sync, EXT_LEAVING);
     if (source < 0)
         return ext_check_usable(window, call);
+    prefetch_data(window, &notice);
     *arrival = (ext_arrival){source, notice.counter, (MPI_Aint)notice.displacement, (MPI_Count)notice.bytes};
     *found = true;
     return MPI_SUCCESS;
