@@ -52,7 +52,7 @@ plant parked-for-ever small hangs sync/fence.c '/ext_dispatch_resume/d'
 plant debts-not-paid small unsent origin/debt.c 's/return !ext_in_debt() ||/return true ||/'
 plant request-before-its-end small 'wrong|error|crashed|the component ended' origin/pending.c 's/if (finished && !completion->error/if (!completion->error/'
 plant requests-not-stepped small hangs target/progress.c 's/events += ext_pendings_step();/(void)0;/'
-plant arrival-taken-twice small wrong window/inbox.c 's/from->first = (from->first + 1)/from->first = (from->first + 0)/'
+plant record-overtakes-lane small wrong window/inbox.c '/^void ext_inbox_receive/,/^}/s/ext_inbox_collect(inbox);//'
 
 # Faults that each script is there for.
 plant waits-for-another-thread foreign-unlock hangs origin/lock.c 's/work->lock.thread == thread/true/'
