@@ -35,15 +35,16 @@ typedef struct ext_link {
     ext_peer *peer;
     ext_control *control; /* NULL for a target that only messages reach */
     ext_view *memory_view, *notifications_view;
-    ext_key *key;
-    uint64_t fences;   /* that the target is known to have finished */
-    uint64_t detaches; /* of the region tree, when the region was found */
+    struct ext_keys *keys; /* origin/keys.c, as are `uses` and `version_used` */
+    uint64_t fences;       /* that the target is known to have finished */
+    uint64_t detaches;     /* of the region tree, when the region was found */
     ext_list in_epoch;
+    unsigned uses : 10;   /* these three share a word, so they are read only under the guard */
+    bool unlock_sent : 1; /* an UNLOCK has gone out, and no ASK after it */
+    bool locking : 1;     /* an MPIX_Win_ilock was waiting for it at its last step */
+    uint8_t version_used;
     bool placed;      /* `control` is settled */
     bool loaded;      /* MPI_Win_shared_query has given out its memory, which is another rank's */
-    bool key_known;   /* `key` is what the target has for this version, even if NULL */
-    bool unlock_sent; /* an UNLOCK has gone out, and no ASK after it */
-    bool locking;     /* an MPIX_Win_ilock was waiting for it at its last step */
     bool unlocking;   /* an MPIX_Win_iunlock of it is pending */
     uint16_t untaken; /* origin/notice.c: notifications that the target is not known to have taken */
 } ext_link;
@@ -200,13 +201,11 @@ static inline bool ext_link_closing(const ext_window *window, const ext_link *li
     return EXT_UNLIKELY(window->closing) && (window->closing != EXT_BY_IUNLOCK || (link && link->unlocking));
 }
 
-/* Whether UCX's put and get may come to reach the target. */
-bool ext_link_wants_key(const ext_link *link);
-
 /* ---- Asking a target that only messages reach ---- */
 
-/* Appends an ASK. */
+/* Appends an ASK; with the second, one about the area at an address. */
 void ext_link_ask(ext_link *link, unsigned flags);
+void ext_link_ask_about(ext_link *link, unsigned flags, uint64_t address);
 
 /* Whether what is sent now would take effect on arrival. */
 bool ext_link_confirmed(ext_link *link);

@@ -27,6 +27,14 @@ enum ext_access {
 /* The nonblocking call that is ending the access epoch, or some of its locks. See origin/pending.h. */
 enum ext_closing { EXT_NOT_CLOSING, EXT_BY_IFENCE, EXT_BY_ICOMPLETE, EXT_BY_IUNLOCK };
 
+/* See window/registry.h. */
+struct ext_registry {
+    ext_registration *part; /* if that is not the pool's */
+    bool part_refused;
+    ext_map regions; /* registrations, by their start */
+    ext_block beacon;
+};
+
 typedef struct ext_window {
     /* The handle's table of attributes. It leads from the handle to here, and the core frees the window with it. */
     opal_hash_table_t attributes;
@@ -52,7 +60,7 @@ typedef struct ext_window {
     ext_block control, memory, counters;
     ext_inbox *inbox; /* with osc_ext_arrivals */
     ext_regions *regions;
-    ext_registration *registration; /* of memory that is not the pool's */
+    struct ext_registry *registry; /* NULL until something is registered */
     ext_mirror *mirrors;
     char *common; /* the start of a contiguous shared window, whose descriptors have offsets from it */
     ext_view *common_view;
@@ -93,6 +101,15 @@ static inline void ext_window_set_access(ext_window *window, enum ext_access acc
 static inline ext_control *ext_window_control(const ext_window *window)
 {
     return window->control.address;
+}
+
+/* Tells origins that this rank has finished another fence. */
+static inline void ext_window_count_fence(ext_window *window)
+{
+    atomic_store_explicit(&ext_window_control(window)->fences, ++window->fences, memory_order_release);
+    if (EXT_UNLIKELY(window->registry) && window->registry->beacon.address)
+        atomic_store_explicit(&((ext_beacon *)window->registry->beacon.address)->fences, window->fences,
+                              memory_order_release);
 }
 
 /* Brings the counters up to date, so it is called anew for each look. */
@@ -165,9 +182,6 @@ int ext_window_enter(ext_window *window);
 
 /* Publishes `own` as the next version of this rank's descriptor, with the atomicity domain that suits it. */
 void ext_window_describe(ext_window *window);
-
-/* The key with which UCX's put, get and atomics reach this rank's part from `origin`; NULL if they'd be no use. */
-const ext_registration *ext_window_registration(ext_window *window, const ext_peer *origin);
 
 /* NULL for a window that is freed or not yet created. */
 ext_window *ext_window_find(uint64_t key);
