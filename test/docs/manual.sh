@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The manual fits the product: each C example compiles by itself, and no parameter, variable or key is missing.
+# The manual fits the product: each C example compiles by itself, and no call, parameter, variable or key is missing.
 set -euo pipefail
 shopt -s nullglob
 read -ra mpirun <<< "${MPIRUN:?}"
@@ -18,6 +18,12 @@ awk -v work="$work" '
 for example in "$work"/*.c; do
     mpicc -std=c11 -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -I"$top/ompi-osc-ext/mpix" -I"$top/test" \
         -c -o "$work/example.o" "$example" || status=1
+done
+
+calls=$(sed -n 's/^int \(MPIX_[A-Za-z_]*\)(.*/\1/p' "$top/ompi-osc-ext/mpix/mpix_osc_ext.h")
+for call in ${calls:?}; do
+    [[ -s $top/docs/man/man3/$call.3 ]] && grep -qF "/$call.3" "$top/docs/Makefile.am" && continue
+    echo "$call has no man page, or docs/Makefile.am does not install it" && status=1
 done
 
 "${mpirun[@]}" "$1" > "$work/names"
