@@ -21,7 +21,7 @@ $(test_programs): %: %.c | $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 -include $(test_programs:=.d)
 MOSTLYCLEANFILES = $(test_programs) $(test_programs:=.d) device/mca_accelerator_fake.so
 
-device/buffers: device/mca_accelerator_fake.so
+device/buffers nonblocking/device: device/mca_accelerator_fake.so
 device/mca_accelerator_fake.so: device/fake/accelerator.c device/fake/device.h
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CC) $(OMPI_CPPFLAGS) $(PMIX_CFLAGS) $(WARN_CFLAGS) -O2 -shared -fPIC -o $@ $<
