@@ -52,18 +52,23 @@ void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
         ext_fatal("cannot publish %s through PMIx: %s", key, PMIx_Error_string(status));
 }
 
-int64_t ext_bootstrap_host(ext_name name)
+/* Open MPI 4.1's launcher tells a process the number of no host but its own. */
+uint64_t ext_bootstrap_host(ext_name name)
 {
     const pmix_info_t only_here = {.key = PMIX_OPTIONAL, .value = {.type = PMIX_BOOL, .data.flag = true}};
-    static const pmix_key_t key = PMIX_NODEID;
+    static const pmix_key_t key = PMIX_HOSTNAME;
     pmix_proc_t process = {.rank = ext_name_parts(name).vpid};
     pmix_value_t *value = NULL;
+    uint64_t hash = 0;
 
     ext_name_space(name, process.nspace, sizeof process.nspace);
-    const bool found = PMIx_Get(&process, key, &only_here, 1, &value) == PMIX_SUCCESS && value->type == PMIX_UINT32;
-    const int64_t host = found ? (int64_t)value->data.uint32 : -1;
+    if (PMIx_Get(&process, key, &only_here, 1, &value) == PMIX_SUCCESS && value->type == PMIX_STRING) {
+        for (const char *letter = value->data.string; letter && *letter; letter++)
+            hash = ext_mix(hash + (unsigned char)*letter);
+        free(value->data.string);
+    }
     free(value);
-    return host;
+    return hash;
 }
 
 static void destroy(ext_lookup *lookup)

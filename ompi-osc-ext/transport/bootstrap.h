@@ -9,8 +9,8 @@ void ext_bootstrap_mark(void);
 
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size);
 
-/* The number that the launcher has given a process's host, or -1. Every process of its job gets the same answer. */
-int64_t ext_bootstrap_host(ext_name name);
+/* A hash of the launcher's name for a process's host, or 0. A launcher tells the names of all hosts or of none. */
+uint64_t ext_bootstrap_host(ext_name name);
 
 typedef struct ext_lookup ext_lookup;
 

@@ -31,7 +31,7 @@ struct ext_peers {
     ext_list finding; /* those whose look-up is under way */
     host_id this_host;
     bool address_published;
-    uint32_t *hosts; /* by rank in the job, as far as they have been asked for */
+    uint64_t *hosts; /* by rank in the job, as far as they have been asked for */
 };
 
 void ext_peers_open(void)
@@ -134,13 +134,13 @@ ext_peer *ext_peer_named(ext_name name)
     return EXT_LIKELY(peer) ? peer : start_finding(name);
 }
 
-uint32_t ext_host_of(ext_name name)
+uint64_t ext_host_of(ext_name name)
 {
     if (!ext.peers->hosts)
-        ext.peers->hosts = ext_zalloc((size_t)ompi_proc_world_size() * sizeof(uint32_t));
-    uint32_t *host = &ext.peers->hosts[ext_name_parts(name).vpid];
+        ext.peers->hosts = ext_zalloc((size_t)ompi_proc_world_size() * sizeof(uint64_t));
+    uint64_t *host = &ext.peers->hosts[ext_name_parts(name).vpid];
     if (!*host)
-        *host = (uint32_t)(ext_bootstrap_host(name) + 1);
+        *host = ext_bootstrap_host(name);
     return *host;
 }
 

@@ -68,8 +68,8 @@ void ext_peers_visit(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
 
-/* A number from 1 for the host of a process of this job, or 0 if it is not known. All get the same answer. */
-uint32_t ext_host_of(ext_name name);
+/* A number that stands for the host of a process of this job on another host, or 0 if it is not known. */
+uint64_t ext_host_of(ext_name name);
 
 /* Ends the job if the route is EXT_ROUTE_NONE because we could not map or connect to the peer. */
 void ext_peer_check_reachable(const ext_peer *peer);

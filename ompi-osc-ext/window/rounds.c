@@ -25,22 +25,33 @@ static void join(team *joined, const ext_window *window, int rank)
     joined->ranks[joined->count++] = rank;
 }
 
-/* A host's lowest rank is its leader. A rank whose host is not known leads alone. */
-static void form_teams(const ext_window *window, team *leaders, team *host)
+/* A host's lowest rank is its leader. This host is told by its neighbours, since a process may spell its own host's name
+ * otherwise than the launcher. False if the other hosts are not known, which then holds for all ranks. */
+static bool form_teams(const ext_window *window, team *leaders, team *host)
 {
-    const uint32_t own = ext_host_of(ext_window_name(window, window->rank));
+    const ext_family *family = window->family;
     ext_map seen = {0};
+    bool known = true;
 
-    for (int rank = 0; rank < window->ranks; rank++) {
-        const uint32_t number = ext_host_of(ext_window_name(window, rank));
-        if (!number || !ext_map_get(&seen, number))
-            join(leaders, window, rank);
-        if (number)
-            ext_map_set(&seen, number, 1);
-        if (rank == window->rank || (number && number == own))
+    for (int rank = 0, neighbours = 0; known && rank < window->ranks; rank++) {
+        const ext_name name = ext_window_name(window, rank);
+        const bool is_neighbour = neighbours < family->neighbour_count && family->neighbours[neighbours] == name;
+        neighbours += is_neighbour;
+        if (is_neighbour || rank == window->rank) {
+            if (!host->count)
+                join(leaders, window, rank);
             join(host, window, rank);
+            continue;
+        }
+        const uint64_t number = ext_host_of(name);
+        known = number;
+        if (known && !ext_map_get(&seen, number)) {
+            ext_map_set(&seen, number, 1);
+            join(leaders, window, rank);
+        }
     }
     ext_map_clear(&seen);
+    return known;
 }
 
 static ext_rounds *list_rounds(const team *leaders, const team *host)
@@ -73,9 +84,9 @@ ext_rounds *ext_rounds_plan(const ext_window *window)
     const size_t size = (size_t)window->ranks * sizeof(int);
     team leaders = {.ranks = ext_alloc(size)}, host = {.ranks = ext_alloc(size)};
 
-    form_teams(window, &leaders, &host);
-    ext_rounds *rounds =
-        leaders.count < window->ranks && leaders.count <= 1 << FIRST_CHILD_SLOT ? list_rounds(&leaders, &host) : NULL;
+    const bool gains =
+        form_teams(window, &leaders, &host) && leaders.count < window->ranks && leaders.count <= 1 << FIRST_CHILD_SLOT;
+    ext_rounds *rounds = gains ? list_rounds(&leaders, &host) : NULL;
     free(leaders.ranks);
     free(host.ranks);
     return rounds;

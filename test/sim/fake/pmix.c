@@ -1,6 +1,7 @@
 /* Stands in for PMIx under the real transport/bootstrap.c. A look-up takes a while, and one that comes before its key
  * is published either fails or waits in the server. */
 #include <pmix.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,13 +88,16 @@ pmix_status_t __wrap_PMIx_Get_nb(const pmix_proc_t *process, const char key[], c
     return PMIX_SUCCESS;
 }
 
-/* Only the number of a host is asked for in this way. */
+/* Only the name of a host is asked for in this way. */
 pmix_status_t __wrap_PMIx_Get(const pmix_proc_t *process, const char key[], const pmix_info_t info[], size_t count,
                               pmix_value_t **value)
 {
+    char name[32];
+
     (void)key, (void)info, (void)count;
+    snprintf(name, sizeof name, "host%d", job.ranks[process->rank].host);
     *value = malloc(sizeof **value);
-    **value = (pmix_value_t){.type = PMIX_UINT32, .data.uint32 = (uint32_t)job.ranks[process->rank].host};
+    **value = (pmix_value_t){.type = PMIX_STRING, .data.string = memcpy(malloc(sizeof name), name, sizeof name)};
     return PMIX_SUCCESS;
 }
 
