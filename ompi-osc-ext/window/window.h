@@ -43,10 +43,19 @@ typedef struct ext_window {
     _Atomic(uint64_t) generation; /* goes up whenever links must be checked anew before a fast path */
     _Atomic(uint8_t) access;      /* enum ext_access */
     uint8_t flavor;
-    bool observed;   /* it has the hooks of origin/event.h, and no fast paths */
-    bool atomics;    /* the hints allow hardware atomics */
-    uint8_t broken;  /* enum ext_breakage; see target/breakage.h */
-    uint8_t closing; /* enum ext_closing; no fast path opens meanwhile */
+    bool observed;       /* it has the hooks of origin/event.h, and no fast paths */
+    uint8_t broken;      /* enum ext_breakage; see target/breakage.h */
+    uint8_t closing;     /* enum ext_closing; no fast path opens meanwhile */
+    bool gated;          /* a target may not have finished the last fence, and must before it is accessed */
+    atomic_bool exposed; /* between post and wait */
+
+    /* These share a byte, so they are read only under the guard. */
+    bool atomics : 1;         /* the hints allow hardware atomics */
+    bool no_check : 1;        /* the open lock_all or start has MPI_MODE_NOCHECK */
+    bool ending_exposure : 1; /* an MPIX_Win_iwait is pending */
+    bool loads_others : 1;    /* MPI_Win_shared_query has given out another rank's memory */
+    bool ever_locked : 1;     /* noted by the summary */
+
     ext_hints hints;
     int rank, ranks;
     int fortran_index; /* while a refused MPI_Win_free has hidden it from the core, else 0 */
@@ -67,12 +76,6 @@ typedef struct ext_window {
 
     /* Synchronisation. */
     uint64_t fences;                /* finished here */
-    bool gated;                     /* a target may not have finished the last fence, and must before it is accessed */
-    bool no_check;                  /* the open lock_all or start has MPI_MODE_NOCHECK */
-    atomic_bool exposed;            /* between post and wait */
-    bool ending_exposure;           /* an MPIX_Win_iwait is pending */
-    bool loads_others;              /* MPI_Win_shared_query has given out another rank's memory */
-    bool ever_locked;               /* noted by the summary */
     struct ext_window *locked_with; /* the combined handle through which the open lock_all came */
 
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
