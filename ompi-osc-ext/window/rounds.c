@@ -25,8 +25,8 @@ static void join(team *joined, const ext_window *window, int rank)
     joined->ranks[joined->count++] = rank;
 }
 
-/* A host's lowest rank is its leader. This host is told by its neighbours, since a process may spell its own host's name
- * otherwise than the launcher. False if the other hosts are not known, which then holds for all ranks. */
+/* A host's lowest rank is its leader. This host is told by its neighbours, since a process may spell its own host's
+ * name otherwise than the launcher. False if the other hosts are not known, which then holds for all ranks. */
 static bool form_teams(const ext_window *window, team *leaders, team *host)
 {
     const ext_family *family = window->family;
