@@ -131,9 +131,21 @@ static void end(ext_pending *call)
     give_back(call);
 }
 
+/* On one host, a rank that is in step answers within the moment that making and completing a request would take. So
+ * the call looks a few times more, unless an earlier request shows that the ranks are out of step. */
+static bool finishes_soon(ext_completion *completion)
+{
+    enum { LOOKS = 32 };
+
+    for (int looks = ext.networked || ext_any_pending() ? 0 : LOOKS; !ext_completion_step(completion); ext.poll())
+        if (!looks--)
+            return false;
+    return true;
+}
+
 void ext_pend(ext_completion *completion, size_t size, ompi_request_t **request)
 {
-    const bool finished = ext_completion_step(completion);
+    const bool finished = finishes_soon(completion);
 
     EXT_ASSERT(size <= EXT_LARGEST_COMPLETION);
     if (finished && !completion->error && !ext_in_debt()) {
