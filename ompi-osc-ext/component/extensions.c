@@ -4,6 +4,8 @@
 #include "base/report.h"
 #include "life/life.h"
 #include "origin/entry.h"
+#include "origin/lock.h"
+#include "origin/pending.h"
 #include "sync/epochs.h"
 #include "sync/notify.h"
 #include "target/barrier.h"
@@ -87,17 +89,24 @@ static int iwait(ompi_win_t *handle, ompi_request_t **request)
 static int ilock(ompi_win_t *handle, bool exclusive, int rank, int assertion, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return_at_once(ext_ilock(ext_window_of(handle), exclusive, rank, assertion, request));
+    ext_window *window = ext_window_of(handle);
+    return ext_return_at_once(ext_lock_at_once(window, exclusive, rank, assertion)
+                                  ? ext_conclude_at_once(request)
+                                  : ext_ilock(window, exclusive, rank, assertion, request));
 }
 
 static int iunlock(ompi_win_t *handle, int rank, ompi_request_t **request)
 {
     ext_enter();
-    return ext_return_at_once(ext_iunlock(ext_closing(handle), rank, request));
+    ext_window *window = ext_closing(handle);
+    return ext_return_at_once(ext_unlock_at_once(window, rank) ? ext_conclude_at_once(request)
+                                                               : ext_iunlock(window, rank, request));
 }
 
 static int iflush(ompi_win_t *handle, int rank, ompi_request_t **request)
 {
+    if (ext_flush_at_once(ext_window_of(handle), rank, true))
+        return ext_conclude_at_once(request);
     ext_enter();
     return ext_return_at_once(ext_iflush(ext_window_of(handle), rank, request));
 }
