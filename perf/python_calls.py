@@ -99,7 +99,7 @@ ROWS = [
         locked=False,
     ),
     Row("rebind", "ext.rebind(created, b)", "dynamic.Attach(b); dynamic.Detach(b)", locked=False),
-    Row("set_num_notify", "ext.set_num_notify(created, 1)", "created.Set_info(no_keys)", locked=False),
+    Row("set_num_notify", "ext.set_num_notify(created, 1)", "created.Fence()", locked=False),
     Row("combine", "ext.combine([win], comm).Free()", "MPI.Win.Create(None, comm=comm).Free()", locked=False),
 ]
 
@@ -128,7 +128,7 @@ def main() -> None:
     names = {name: getattr(MPI, name) for name in ("LONG", "WIN_SIZE", "PROC_NULL")}
     names |= dict(ext=ext, MPI=MPI, comm=comm, peer=1 - comm.rank, group=comm.group.Excl([comm.rank]))
     names |= dict(win=win, inbox=inbox, created=created, dynamic=dynamic, a=a, b=b, raw=bytes(8), foreign=ByDLPack(a))
-    names |= dict(step=iter(range(1, sys.maxsize)), other_step=iter(range(1, sys.maxsize)), no_keys=MPI.Info.Create())
+    names |= dict(step=iter(range(1, sys.maxsize)), other_step=iter(range(1, sys.maxsize)))
 
     if comm.rank == 0:
         print("| function | ns | mpi4py, ns | ratio | mpi4py's statement |\n|---|--:|--:|--:|---|")

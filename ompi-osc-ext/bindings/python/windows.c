@@ -4,11 +4,11 @@
 
 #include <limits.h>
 
-/* For a call whose last argument is its request. */
+/* For a call whose last argument is its request. It waits for nobody, so it keeps the interpreter's lock. */
 #define REQUEST_FROM(function, ...)                                                                                    \
     __extension__({                                                                                                    \
         PyObject *const request = new_handle(class_of(REQUEST));                                                       \
-        result_if(request &&CALL(function(__VA_ARGS__, handle_in(request, REQUEST))), request);                        \
+        result_if(request &&succeeded(function(__VA_ARGS__, handle_in(request, REQUEST))), request);                   \
     })
 
 /* ---- Counters ---- */
