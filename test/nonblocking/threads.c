@@ -60,7 +60,6 @@ static void *work(void *argument)
 
     for (int round = 0; round < ROUNDS; round++)
         fence_round(w, data, round);
-    MPI_Barrier(w->comm);
     for (int round = 0; round < ROUNDS; round++) {
         lock_round(w);
         const int64_t ticket = draw_ticket(round % 2);
