@@ -50,6 +50,7 @@ mca_osc_ext_la_SOURCES = \
     window/family.c \
     window/heap.c \
     window/hints.c \
+    window/inbox.c \
     window/memory.c \
     window/mirror.c \
     window/pool.c \
@@ -70,7 +71,9 @@ mca_osc_ext_la_SOURCES = \
     origin/keys.c \
     origin/link.c \
     origin/lock.c \
+    origin/notice.c \
     origin/op.c \
+    origin/pending.c \
     origin/rdma.c \
     origin/request.c \
     origin/route.c \
@@ -84,6 +87,7 @@ mca_osc_ext_la_SOURCES = \
     target/dispatch.c \
     target/progress.c \
     target/serve.c \
+    sync/arrivals.c \
     sync/fence.c \
     sync/flush.c \
     sync/lock.c \
@@ -108,7 +112,7 @@ mca_osc_ext_la_SOURCES = \
 EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*/*.h $(srcdir)/transport/*/*.h))
 
 lib_LTLIBRARIES = libompi-osc-ext.la
-libompi_osc_ext_la_LDFLAGS = -version-info 0:0:0
+libompi_osc_ext_la_LDFLAGS = -version-info 1:0:1
 # libopen-pal comes through libmpi. Named here, it would be a second copy in a program of another Open MPI.
 libompi_osc_ext_la_LIBADD = -lmpi
 libompi_osc_ext_la_SOURCES = mpix/mpix.c

@@ -3,8 +3,10 @@
 #define EXT_COMPONENT_COMPONENT_H
 
 #include "base/guard.h"
+#include "base/private.h"
 #include "component/extensions.h"
 #include "origin/debt.h"
+#include "window/set.h"
 
 /* Ends a call that has taken the guard. */
 static inline int ext_return(int error)
@@ -13,7 +15,27 @@ static inline int ext_return(int error)
     return ext_leave_with(error);
 }
 
+static inline void ext_mend_handle(ext_window *window)
+{
+    if (EXT_UNLIKELY(window->fortran_index)) {
+        ext_refusal_mend(window->handle, window->fortran_index);
+        window->fortran_index = 0;
+    }
+}
+
+/* For the calls that close an epoch, one of which follows a refused free. */
+static inline ext_window *ext_closing(ompi_win_t *handle)
+{
+    ext_window *set = ext_window_of(handle);
+    ext_mend_handle(set);
+    for (int i = 0; set->flavor == EXT_FLAVOR_COMBINED && i < set->partner_count; i++)
+        ext_mend_handle(set->partners[i]);
+    return set;
+}
+
 /* component.c */
+/* Ends a nonblocking call, which leaves the debts to its request. */
+int ext_return_at_once(int error);
 OMPI_DECLSPEC extern ext_component mca_osc_ext_component;
 /* Makes a window of the flavour EXT_FLAVOR_COMBINED. The guard is not held. */
 int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle);
@@ -48,7 +70,7 @@ void ext_alloc_mem_stop(void);
 /* thread.c; the guard is held for all but the last */
 /* Starts the progress threads that a new window calls for. */
 void ext_helpers_start(const ext_window *window);
-/* The same for what first contacts have shown since. */
+/* The same for what first contacts and pending requests have shown since. */
 void ext_helpers_check(void);
 void ext_helpers_stop(void);
 

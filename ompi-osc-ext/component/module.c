@@ -7,28 +7,20 @@
 #include "origin/lock.h"
 #include "sync/epochs.h"
 
-static ompi_osc_base_module_t table;
+/* An Open MPI with notified access of its own has appended entries to the table without a new version number, and reads
+ * them. There it finds zeros, which mean that the component has no such entry. */
+static struct {
+    ompi_osc_base_module_t entries;
+    void (*padding[32])(void);
+} table;
 
 #define GUARDED(call) (ext_enter(), ext_return(call))
 #define LOCALLY(call) (ext_enter(), ext_leave_with(call)) /* for those that send nothing, and so leave no debt */
 
-/* For the calls that close an epoch, one of which follows a refused free. */
-static ext_window *closing(ompi_win_t *handle)
-{
-    ext_window *set = ext_window_of(handle);
-    EXT_SET_FOREACH (member, set) {
-        if (EXT_UNLIKELY(member->fortran_index)) {
-            ext_refusal_mend(member->handle, member->fortran_index);
-            member->fortran_index = 0;
-        }
-    }
-    return set;
-}
-
 int ext_module_free(ompi_win_t *handle)
 {
     ext_enter();
-    ext_window *window = closing(handle);
+    ext_window *window = ext_closing(handle);
     const int error = ext_window_check_free(window);
     if (error) {
         window->fortran_index = ext_refusal_prepare(handle);
@@ -41,7 +33,7 @@ int ext_module_free(ompi_win_t *handle)
 
 static int fence(int assertion, ompi_win_t *handle)
 {
-    return GUARDED(ext_fence(closing(handle), assertion));
+    return GUARDED(ext_fence(ext_closing(handle), assertion));
 }
 
 static int post(ompi_group_t *group, int assertion, ompi_win_t *handle)
@@ -56,17 +48,17 @@ static int start(ompi_group_t *group, int assertion, ompi_win_t *handle)
 
 static int complete(ompi_win_t *handle)
 {
-    return GUARDED(ext_complete(closing(handle)));
+    return GUARDED(ext_complete(ext_closing(handle)));
 }
 
 static int wait_for_origins(ompi_win_t *handle)
 {
-    return GUARDED(ext_wait(closing(handle)));
+    return GUARDED(ext_wait(ext_closing(handle)));
 }
 
 static int test(ompi_win_t *handle, int *done)
 {
-    return GUARDED(ext_test(closing(handle), done));
+    return GUARDED(ext_test(ext_closing(handle), done));
 }
 
 EXT_INLINE bool lock_at_once(int type, int rank, int assertion, ompi_win_t *handle)
@@ -88,7 +80,7 @@ EXT_OUT_OF_LINE static int lock(int type, int rank, int assertion, ompi_win_t *h
 
 EXT_OUT_OF_LINE static int unlock(int rank, ompi_win_t *handle)
 {
-    return GUARDED(unlock_at_once(rank, handle) ? MPI_SUCCESS : ext_unlock(closing(handle), rank));
+    return GUARDED(unlock_at_once(rank, handle) ? MPI_SUCCESS : ext_unlock(ext_closing(handle), rank));
 }
 
 static int lock_all(int assertion, ompi_win_t *handle)
@@ -98,7 +90,7 @@ static int lock_all(int assertion, ompi_win_t *handle)
 
 static int unlock_all(ompi_win_t *handle)
 {
-    return GUARDED(ext_unlock_all(closing(handle)));
+    return GUARDED(ext_unlock_all(ext_closing(handle)));
 }
 
 static int synchronise(ompi_win_t *handle)
@@ -171,29 +163,29 @@ static int detach(ompi_win_t *handle, const void *base)
 
 void ext_module_start(void)
 {
-    table = (ompi_osc_base_module_t){.osc_win_shared_query = query,
-                                     .osc_win_attach = attach,
-                                     .osc_win_detach = detach,
-                                     .osc_free = ext_module_free,
-                                     .osc_fence = fence,
-                                     .osc_start = start,
-                                     .osc_complete = complete,
-                                     .osc_post = post,
-                                     .osc_wait = wait_for_origins,
-                                     .osc_test = test,
-                                     .osc_lock = quick_lock,
-                                     .osc_unlock = quick_unlock,
-                                     .osc_lock_all = lock_all,
-                                     .osc_unlock_all = unlock_all,
-                                     .osc_sync = synchronise,
-                                     .osc_flush = quick_flush,
-                                     .osc_flush_all = flush_all,
-                                     .osc_flush_local = quick_flush_local,
-                                     .osc_flush_local_all = flush_local_all};
-    (ext.accelerated ? ext_rma_screen_table : ext_rma_fill_table)(&table);
+    table.entries = (ompi_osc_base_module_t){.osc_win_shared_query = query,
+                                             .osc_win_attach = attach,
+                                             .osc_win_detach = detach,
+                                             .osc_free = ext_module_free,
+                                             .osc_fence = fence,
+                                             .osc_start = start,
+                                             .osc_complete = complete,
+                                             .osc_post = post,
+                                             .osc_wait = wait_for_origins,
+                                             .osc_test = test,
+                                             .osc_lock = quick_lock,
+                                             .osc_unlock = quick_unlock,
+                                             .osc_lock_all = lock_all,
+                                             .osc_unlock_all = unlock_all,
+                                             .osc_sync = synchronise,
+                                             .osc_flush = quick_flush,
+                                             .osc_flush_all = flush_all,
+                                             .osc_flush_local = quick_flush_local,
+                                             .osc_flush_local_all = flush_local_all};
+    (ext.accelerated ? ext_rma_screen_table : ext_rma_fill_table)(&table.entries);
 }
 
 void ext_module_install(ext_window *window)
 {
-    window->handle->w_osc_module = &table;
+    window->handle->w_osc_module = &table.entries;
 }

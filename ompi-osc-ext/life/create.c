@@ -42,7 +42,7 @@ static int check_creation(const ext_window *window, const ext_creation *creation
         return EXT_ERROR(MPI_ERR_RMA_SHARED, "MPI_Win_allocate_shared: the ranks are on more than one host");
     if (window->flavor == MPI_WIN_FLAVOR_CREATE && creation->size && ext_on_device(creation->base))
         return ext_check_device(MPI_ERR_WIN, "MPI_Win_create");
-    return MPI_SUCCESS;
+    return ext_window_check_counters(window, window->hints.of[EXT_HINT_COUNTERS], "window creation");
 }
 
 typedef struct {
@@ -218,6 +218,8 @@ int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *crea
     int error = check_creation(window, creation);
     if (!error)
         error = set_up_memory(window, creation);
+    if (!error && window->hints.of[EXT_HINT_ARRIVALS] && window->flavor != EXT_FLAVOR_COMBINED)
+        error = ext_inbox_create(window);
     if (!error && window->hints.of[EXT_HINT_COUNTERS])
         error = ext_window_set_counters(window, window->hints.of[EXT_HINT_COUNTERS]);
     if (!error)

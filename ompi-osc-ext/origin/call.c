@@ -9,6 +9,7 @@
 #include "origin/completion.h"
 #include "origin/debt.h"
 #include "origin/keys.h"
+#include "origin/notice.h"
 #include "origin/paths.h"
 #include "origin/route.h"
 
@@ -46,6 +47,8 @@ static int check_epoch(const ext_window *window, const ext_call *call, const ext
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "%s: a combined handle only synchronises; use a member", name);
     if (window->broken)
         return ext_check_usable(window, name);
+    if (ext_link_closing(window, link))
+        return ext_refuse_while_closing(window, name);
     if (access == EXT_NO_EPOCH)
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: no access epoch is open", name);
     if ((access == EXT_IN_LOCK || access == EXT_IN_START) && !(link && ext_listed(&link->in_epoch)))
@@ -166,11 +169,28 @@ static bool too_many_layouts(unsigned share)
     return atomic_load_explicit(&ext_orphaned_bytes, memory_order_relaxed) > MOST_ORPHANED_BYTES / share;
 }
 
+/* A target that has stopped taking arrivals may itself be waiting for this rank. So only one call in many waits for a
+ * full inbox, and only for as long as the queue moves. */
+static bool is_waited_out(ext_completion *completion, const ext_link *link)
+{
+    enum { CALLS_PER_WAIT = 1024, PATIENCE_US = 10 * 1000 };
+    const ext_tally queued = link->work->queue.tally;
+
+    if (!ext_link_inbox_full(link))
+        return false;
+    const uint32_t now = (uint32_t)(ext_now_ns() / 1000);
+    if (!completion->phase || completion->marks[1] != queued.ended)
+        completion->marks[0] = now + PATIENCE_US;
+    completion->marks[1] = queued.ended;
+    completion->phase = 1;
+    return queued.begun % CALLS_PER_WAIT || ext_reached(now, completion->marks[0]);
+}
+
 static bool has_few_ops(ext_completion *completion, const ext_link *link)
 {
     const ext_tally queued = link->work->queue.tally, fetches = link->work->sent.fetches.tally;
     return queued.begun - queued.ended + fetches.begun - fetches.ended + link->work->transfers < FEW_OPS ||
-           ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
+           is_waited_out(completion, link) || ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
 }
 
 static bool ops_halved(ext_completion *completion, ext_link *link)
@@ -218,7 +238,7 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
         ext_report_operation(link, call);
     if (call->counter != EXT_NO_COUNTER)
         see_notification_off(link);
-    if (unfinished)
+    if (unfinished && !ext_call_never_waits(call))
         bound_backlog(link, has_layout);
     return MPI_SUCCESS;
 }

@@ -31,6 +31,7 @@ enum ext_awaited {
     EXT_AWAITS_SIGNAL,     /* from `rank`, in a barrier or a broadcast */
     EXT_AWAITS_COMPLETES,  /* from the origins of a post */
     EXT_AWAITS_COUNTER,    /* whose index is `rank` */
+    EXT_AWAITS_ARRIVAL,    /* from any rank */
     EXT_AWAITS_TRANSPORT   /* that packets leave, that a peer is found, or that UCX finishes */
 };
 
@@ -76,6 +77,17 @@ void ext_completion_add_loadable(ext_completion *completion, ext_window *window)
 static inline void ext_completion_drop_links(ext_completion *completion)
 {
     completion->count = 0;
+}
+
+/* Before the first step. */
+void ext_completion_drop_unlocking(ext_completion *completion);
+
+/* Once the links are listed: makes room for a count for each, which ext_completion_link_marks then finds. */
+void ext_completion_add_link_marks(ext_completion *completion);
+
+static inline uint32_t *ext_completion_link_marks(const ext_completion *completion)
+{
+    return (uint32_t *)(completion->links + completion->count);
 }
 
 static inline void ext_completion_fail(ext_completion *completion, int error)

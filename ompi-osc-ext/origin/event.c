@@ -38,6 +38,7 @@ const char *ext_sync_text(enum ext_sync_name name)
                                                       [EXT_SYNC_READ_COUNTER] = "MPIX_Win_get_notify_value",
                                                       [EXT_SYNC_AWAIT_COUNTER] = "MPIX_Win_wait_notify",
                                                       [EXT_SYNC_THRESHOLD] = "MPIX_Win_notify_threshold",
+                                                      [EXT_SYNC_NEXT_ARRIVAL] = "MPIX_Win_next_arrival",
                                                       [EXT_SYNC_COUNT_COUNTERS] = "MPIX_Win_get_num_notify",
                                                       [EXT_SYNC_SET_COUNTERS] = "MPIX_Win_set_num_notify",
                                                       [EXT_SYNC_SET_INFO] = "MPI_Win_set_info",
@@ -48,6 +49,16 @@ const char *ext_sync_text(enum ext_sync_name name)
                                                       [EXT_SYNC_OPERATION] = "an operation",
                                                       [EXT_SYNC_RETURN] = "the end of a call"};
     return texts[name];
+}
+
+const char *ext_sync_call(ext_sync sync)
+{
+    static const char *const twins[EXT_SYNC_NAMES] = {
+        [EXT_SYNC_FENCE] = "MPIX_Win_ifence",        [EXT_SYNC_COMPLETE] = "MPIX_Win_icomplete",
+        [EXT_SYNC_WAIT] = "MPIX_Win_iwait",          [EXT_SYNC_LOCK] = "MPIX_Win_ilock",
+        [EXT_SYNC_UNLOCK] = "MPIX_Win_iunlock",      [EXT_SYNC_FLUSH] = "MPIX_Win_iflush",
+        [EXT_SYNC_FLUSH_ALL] = "MPIX_Win_iflush_all"};
+    return sync.nonblocking ? twins[sync.name] : ext_sync_text(sync.name);
 }
 
 void ext_observers_open(void)

@@ -25,22 +25,28 @@ typedef struct ext_link {
     /* For a dynamic window, `address`, `size` and `base` are of the region that was found last. */
     ext_descriptor descriptor;
     ext_accumulate_locks *accumulate_locks;
-    ext_counter *counters;
+    union { /* of a target on this host */
+        ext_counter *counters;
+        ext_lane *lane; /* if it has arrivals; NULL until the first notification */
+    };
 
     const struct ext_work *work; /* see origin/work.h */
     ext_window *window;
     ext_peer *peer;
     ext_control *control; /* NULL for a target that only messages reach */
-    ext_view *memory_view, *counters_view;
+    ext_view *memory_view, *notifications_view;
     struct ext_keys *keys; /* origin/keys.c, as are `uses` and `version_used` */
     uint64_t fences;       /* that the target is known to have finished */
     uint64_t detaches;     /* of the region tree, when the region was found */
     ext_list in_epoch;
-    uint16_t uses;
+    unsigned uses : 10;   /* these three share a word, so they are read only under the guard */
+    bool unlock_sent : 1; /* an UNLOCK has gone out, and no ASK after it */
+    bool locking : 1;     /* an MPIX_Win_ilock was waiting for it at its last step */
     uint8_t version_used;
     bool placed;      /* `control` is settled */
     bool loaded;      /* MPI_Win_shared_query has given out its memory, which is another rank's */
-    bool unlock_sent; /* an UNLOCK has gone out, and no ASK after it */
+    bool unlocking;   /* an MPIX_Win_iunlock of it is pending */
+    uint16_t untaken; /* origin/notice.c: notifications that the target is not known to have taken */
 } ext_link;
 
 /* A window's links. This part follows the ext_window in its block. */
@@ -51,8 +57,9 @@ typedef struct {
     _Atomic(uint32_t) mask;
     uint32_t count;
     _Atomic(uint32_t) busy_count;
-    ext_list busy;     /* the work of the links that have any */
-    ext_list in_epoch; /* links that are locked, or are targets of MPI_Win_start */
+    uint32_t unlocking; /* links that are */
+    ext_list busy;      /* the work of the links that have any */
+    ext_list in_epoch;  /* links that are locked, or are targets of MPI_Win_start */
     _Atomic(ext_link *) first_links[4];
     ext_link rooms[3]; /* for this rank and two neighbours; last, since creation leaves it untouched */
 } ext_origin;
@@ -120,7 +127,7 @@ EXT_INLINE bool ext_link_is_open(const ext_link *link, const ext_window *window,
 /* Until the window's next generation. */
 EXT_INLINE void ext_link_open(ext_link *link, const ext_window *window, enum ext_fast_path path)
 {
-    if (EXT_LIKELY(!window->observed && !window->broken))
+    if (EXT_LIKELY(!window->observed && !window->broken && !window->closing))
         atomic_store_explicit(&link->fast, window->generation + path, memory_order_release);
 }
 
@@ -186,6 +193,12 @@ static inline bool ext_link_lacks_post(const ext_link *link)
 static inline bool ext_link_loadable(const ext_link *link)
 {
     return link->peer == ext.self || link->loaded || link->window->common;
+}
+
+/* Whether a pending request is ending the access to the link's target. `link` is NULL if there is none yet. */
+static inline bool ext_link_closing(const ext_window *window, const ext_link *link)
+{
+    return EXT_UNLIKELY(window->closing) && (window->closing != EXT_BY_IUNLOCK || (link && link->unlocking));
 }
 
 /* ---- Asking a target that only messages reach ---- */

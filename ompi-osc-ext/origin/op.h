@@ -28,6 +28,7 @@ typedef struct ext_op {
     bool counted, has_asked;
     bool on_device; /* operand or result may be, so only the two functions below touch them */
     bool in_call;   /* it is being started by its own call, and not from the queue */
+    bool admitted;  /* see origin/notice.h */
     ext_span operand, result;
     bool checked;     /* against the target's descriptor, here */
     uint8_t fault;    /* enum ext_fault: why that check refused it */

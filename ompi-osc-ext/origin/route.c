@@ -3,17 +3,17 @@
 
 #include "base/thread.h"
 #include "origin/keys.h"
+#include "origin/notice.h"
 #include "origin/paths.h"
 
 #include <inttypes.h>
 
 enum { TURNS_PER_CHECK = 1024 }; /* a look in a target's directory takes a lock that the target needs */
 
-static bool start(ext_op *op);
-
 static bool refuse(ext_op *op, enum ext_fault fault)
 {
     op->fault = fault;
+    ext_op_unadmit(op);
     return true;
 }
 
@@ -104,10 +104,12 @@ static bool continue_on_nic(ext_op *op)
         return true;
     if (op->link->work->atomics)
         return false;
-    op->action = (ext_action){.kind = EXT_PUT};
-    op->bytes = op->started = 0;
     op->key = NULL;
-    return start(op);
+    op->action = (ext_action){.kind = EXT_PUT}; /* whose last fragment is empty */
+    if (!op->link->control)
+        return ext_op_send(op);
+    ext_op_notify(op);
+    return true;
 }
 
 static bool start_on_nic(ext_op *op)
@@ -118,11 +120,12 @@ static bool start_on_nic(ext_op *op)
     return continue_on_nic(op);
 }
 
+/* Not while records are under way, which accumulates and notifications must follow. */
 static void open_if_mapped(ext_link *link)
 {
     const ext_window *window = link->window;
     if (link->base && !window->regions && link->descriptor.version == window->own.version &&
-        link->descriptor.domain != EXT_DOMAIN_NIC)
+        link->descriptor.domain != EXT_DOMAIN_NIC && !ext_link_has(link, EXT_OUT_RECORDS))
         ext_link_open(link, window, EXT_FAST_MAPPED);
 }
 
@@ -141,6 +144,8 @@ bool ext_link_reopen(ext_link *link)
     const enum ext_access access = window->access;
     const bool in_fence = access == EXT_AFTER_FENCE || access == EXT_IN_FENCE;
 
+    if (EXT_UNLIKELY(window->closing)) /* a poll below might end that epoch */
+        return false;
     if (!link->busy && (in_fence || (access == EXT_IN_START && ext_listed(&link->in_epoch) && posts_soon(link))) &&
         ext_link_past_fence(link))
         open_if_mapped(link);
@@ -198,7 +203,7 @@ static bool start_on_host(ext_op *op)
     }
     if (op->counter != EXT_NO_COUNTER) {
         ext_link_run_errands(link);
-        ext_notify(link->counters, op->counter);
+        ext_op_notify(op);
     }
     open_if_mapped(link);
     return true;
@@ -256,7 +261,7 @@ static bool must_follow_atomics(const ext_op *op)
                                        (ext_is_atomic(op->action) && op->link->window->hints.of[EXT_HINT_ORDERING]));
 }
 
-static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notification */
+static bool start(ext_op *op)
 {
     ext_link *link = op->link;
 
@@ -265,7 +270,7 @@ static bool start(ext_op *op) /* NOLINT(misc-no-recursion): once, for a notifica
     if (op->started)
         return ext_op_send(op);
     if (link->work->draining || must_follow_atomics(op) || (ext_lock_is_unsought(link) && !ext_lock_seek(link, true)) ||
-        ext_link_lacks_post(link) || !ext_link_place(link))
+        ext_link_lacks_post(link) || !ext_link_place(link) || (op->counter != EXT_NO_COUNTER && !ext_op_admit(op)))
         return false;
     return link->control ? start_on_host(op) : start_remotely(op);
 }

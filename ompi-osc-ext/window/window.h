@@ -8,6 +8,7 @@
 #include "window/directory.h"
 #include "window/family.h"
 #include "window/hints.h"
+#include "window/inbox.h"
 #include "window/mirror.h"
 #include "window/regions.h"
 
@@ -22,6 +23,9 @@ enum ext_access {
     EXT_IN_LOCK,
     EXT_IN_LOCK_ALL
 };
+
+/* The nonblocking call that is ending the access epoch, or some of its locks. See origin/pending.h. */
+enum ext_closing { EXT_NOT_CLOSING, EXT_BY_IFENCE, EXT_BY_ICOMPLETE, EXT_BY_IUNLOCK };
 
 /* See window/registry.h. */
 struct ext_registry {
@@ -39,11 +43,22 @@ typedef struct ext_window {
     _Atomic(uint64_t) generation; /* goes up whenever links must be checked anew before a fast path */
     _Atomic(uint8_t) access;      /* enum ext_access */
     uint8_t flavor;
-    bool observed;  /* it has the hooks of origin/event.h, and no fast paths */
-    bool atomics;   /* the hints allow hardware atomics */
-    uint8_t broken; /* enum ext_breakage; see target/breakage.h */
+    bool observed;       /* it has the hooks of origin/event.h, and no fast paths */
+    uint8_t broken;      /* enum ext_breakage; see target/breakage.h */
+    uint8_t closing;     /* enum ext_closing; no fast path opens meanwhile */
+    bool gated;          /* a target may not have finished the last fence, and must before it is accessed */
+    atomic_bool exposed; /* between post and wait */
+
+    /* These share a byte, so they are read only under the guard. */
+    bool atomics : 1;         /* the hints allow hardware atomics */
+    bool no_check : 1;        /* the open lock_all or start has MPI_MODE_NOCHECK */
+    bool ending_exposure : 1; /* an MPIX_Win_iwait is pending */
+    bool loads_others : 1;    /* MPI_Win_shared_query has given out another rank's memory */
+    bool ever_locked : 1;     /* noted by the summary */
+
     ext_hints hints;
     int rank, ranks;
+    int fortran_index; /* while a refused MPI_Win_free has hidden it from the core, else 0 */
 
     ompi_win_t *handle;
     ext_family *family;
@@ -52,6 +67,7 @@ typedef struct ext_window {
     /* This rank's part. */
     ext_descriptor own;
     ext_block control, memory, counters;
+    ext_inbox *inbox; /* with osc_ext_arrivals */
     ext_regions *regions;
     struct ext_registry *registry; /* NULL until something is registered */
     ext_mirror *mirrors;
@@ -60,12 +76,6 @@ typedef struct ext_window {
 
     /* Synchronisation. */
     uint64_t fences;                /* finished here */
-    bool gated;                     /* a target may not have finished the last fence, and must before it is accessed */
-    bool no_check;                  /* the open lock_all or start has MPI_MODE_NOCHECK */
-    bool exposed;                   /* between post and wait */
-    bool loads_others;              /* MPI_Win_shared_query has given out another rank's memory */
-    bool ever_locked;               /* noted by the summary */
-    int fortran_index;              /* while a refused MPI_Win_free has hidden it from the core, else 0 */
     struct ext_window *locked_with; /* the combined handle through which the open lock_all came */
 
     /* Of a combined handle, its members in the order of their keys; of a member, the handles that it is in. */
@@ -105,8 +115,11 @@ static inline void ext_window_count_fence(ext_window *window)
                               memory_order_release);
 }
 
+/* Brings the counters up to date, so it is called anew for each look. */
 static inline ext_counter *ext_window_counter(const ext_window *window, uint32_t index)
 {
+    if (window->inbox)
+        ext_inbox_collect(window->inbox);
     return (ext_counter *)window->counters.address + index;
 }
 
@@ -157,6 +170,14 @@ static inline int ext_check_usable(const ext_window *window, const char *call)
         return EXT_ERROR(MPI_ERR_WIN, "%s: the window is unusable, because %s", call,
                          ext_breakage_text(window->broken));
     return MPI_SUCCESS;
+}
+
+/* MPI_ERR_RMA_SYNC, for a call that must wait for the request which is closing the window's epoch. */
+static inline int ext_refuse_while_closing(const ext_window *window, const char *call)
+{
+    static const char *const calls[] = {
+        [EXT_BY_IFENCE] = "ifence", [EXT_BY_ICOMPLETE] = "icomplete", [EXT_BY_IUNLOCK] = "iunlock"};
+    return EXT_ERROR(MPI_ERR_RMA_SYNC, "%s: an MPIX_Win_%s is not complete", call, calls[window->closing]);
 }
 
 /* Enters the window in the table and the directory. Returns an MPI error class. */

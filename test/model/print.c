@@ -45,6 +45,7 @@ static const char *const formats[STEP_KINDS][2] = {
     [STEP_COUNT_COUNTERS] = {"get_num_notify", "pv"},
     [STEP_FLUSH_NOTIFY] = {"flush_notify", "pc"},
     [STEP_COUNTER] = {"read", "crv"},
+    [STEP_ARRIVALS] = {"take arrivals", "v"},
 };
 
 static void print_set(FILE *file, const char *name, unsigned set)
@@ -168,7 +169,7 @@ void print_step(FILE *file, const struct program *program, const struct step *st
     fprintf(file, "step %d, rank %d: ", step->number, step->rank);
     if (step->window != NONE)
         fprintf(file, "win%d ", step->window);
-    fputs(formats[step->kind][0], file);
+    fprintf(file, "%s%s", step->nonblocking ? "nonblocking " : "", formats[step->kind][0]);
     for (const char *field = formats[step->kind][1]; *field; field++)
         print_field(file, program, step, *field);
     fputc('\n', file);

@@ -63,6 +63,7 @@ enum step_kind {
     STEP_COUNT_COUNTERS, /* peer, value */
     STEP_FLUSH_NOTIFY,   /* peer, counter */
     STEP_COUNTER,        /* counter, value; variant: enum reading */
+    STEP_ARRIVALS,       /* value: how many there are to take; variant: whether by polling */
     STEP_KINDS
 };
 
@@ -90,6 +91,7 @@ struct step {
     unsigned members; /* the windows that `window` stands for */
     unsigned set;
     int asserts;
+    bool nonblocking; /* the call is made by its twin with a request */
     int offset, size, unit;
     int counter, value, variant;
     const uint8_t *bytes;
