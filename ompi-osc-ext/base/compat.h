@@ -59,12 +59,14 @@ static inline opal_process_name_t ext_name_parts(ext_name name)
     return (opal_process_name_t){.jobid = (opal_jobid_t)(~name >> 32), .vpid = (opal_vpid_t)~name};
 }
 
+/* Open MPI's own function looks a placeholder up in its table of processes, which another thread may be changing. */
 static inline ext_name ext_group_name(ompi_group_t *group, int rank)
 {
-    const ompi_proc_t *process = OMPI_GROUP_IS_DENSE(group) ? group->grp_proc_pointers[rank] : NULL;
-    if (process && !ompi_proc_is_sentinel((ompi_proc_t *)process)) /* saves a call */
-        return ext_name_of(process->super.proc_name);
-    return ext_name_of(ompi_group_get_proc_name(group, rank));
+    if (!OMPI_GROUP_IS_DENSE(group))
+        return ext_name_of(ompi_group_get_proc_name(group, rank));
+    ompi_proc_t *process = __atomic_load_n(&group->grp_proc_pointers[rank], __ATOMIC_ACQUIRE);
+    return ext_name_of(ompi_proc_is_sentinel(process) ? ompi_proc_sentinel_to_name((uintptr_t)process)
+                                                      : process->super.proc_name);
 }
 
 /* Writes the PMIx namespace of a process. */
