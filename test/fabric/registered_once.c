@@ -37,9 +37,10 @@ int main(int argc, char **argv)
 
     CHECK_BELOW(pinned_with_window(memory, 1) - before, KIB / 2);
     for (int round = 0; round < 3; round++) {
-        const long in_use = pinned_with_window(memory, USES) - before;
-        CHECK_EQ(in_use / KIB, 1);
-        CHECK_EQ((status_field("VmPin:") - before) / KIB, 1);
+        const long copies_in_use = (pinned_with_window(memory, USES) - before) / KIB;
+        const long copies_after = (status_field("VmPin:") - before) / KIB;
+        CHECK_EQ(copies_in_use, 1);
+        CHECK_EQ(copies_after, 1);
     }
     free(memory);
     return finish_counting();
