@@ -25,6 +25,7 @@ int main(int argc, char **argv)
         struct window w = make_window(ALLOCATED, WORDS(1), "");
 
         check_ring(&w, LOCK_ALL);
+        MPI_Barrier(w.comm); /* until then the target's word may still hold the ring's value */
         if (rank == latecomer) {
             for (int i = 2; i < nranks; i++)
                 hear(i, MPI_COMM_WORLD);
