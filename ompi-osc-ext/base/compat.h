@@ -69,6 +69,14 @@ static inline ext_name ext_group_name(ompi_group_t *group, int rank)
                                                       : process->super.proc_name);
 }
 
+/* Open MPI has a process structure for everyone on this host, but a group may hold a placeholder in its stead until
+ * the first message. So this does need the table, and is not for the paths of operations. */
+static inline bool ext_group_shares_host(ompi_group_t *group, int rank)
+{
+    ompi_proc_t *process = ompi_group_get_proc_ptr_raw(group, rank);
+    return !ompi_proc_is_sentinel(process) && OPAL_PROC_ON_LOCAL_NODE(process->super.proc_flags);
+}
+
 /* Writes the PMIx namespace of a process. */
 static inline void ext_name_space(ext_name name, char *space, size_t size)
 {

@@ -26,9 +26,8 @@ static bool epoch_has_begun(ext_completion *completion, ext_link *link)
 
 static bool may_be_mapped(const ext_window *window, int rank)
 {
-    const ompi_proc_t *process = ompi_group_peer_lookup_existing(window->handle->w_group, rank);
     return rank == window->rank || window->flavor == MPI_WIN_FLAVOR_SHARED ||
-           (ext_settings.shared_memory && process && OPAL_PROC_ON_LOCAL_NODE(process->super.proc_flags));
+           (ext_settings.shared_memory && ext_group_shares_host(window->handle->w_group, rank));
 }
 
 /* The lowest rank with memory that this one can load from, else this rank. */

@@ -173,16 +173,14 @@ static uint64_t hash_of(ompi_communicator_t *comm)
     return hash | 1;
 }
 
-/* Open MPI has a process structure for everyone on this host, and a mere name for most others. */
 static void locate_members(ext_family *family, ompi_group_t *group)
 {
     for (int rank = 0; rank < group->grp_proc_count; rank++) {
-        const ompi_proc_t *process = ompi_group_peer_lookup_existing(group, rank);
         const ext_name name = ext_group_name(group, rank);
         if (rank == group->grp_my_rank)
             continue;
         family->spans_jobs |= ext_name_parts(name).jobid != OPAL_PROC_MY_NAME.jobid;
-        if (!process || !OPAL_PROC_ON_LOCAL_NODE(process->super.proc_flags)) {
+        if (!ext_group_shares_host(group, rank)) {
             family->spans_hosts = true;
             continue;
         }
