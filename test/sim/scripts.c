@@ -570,6 +570,42 @@ static void full_inbox(int rank, MPI_Comm world)
     MPI_Win_free(&win);
 }
 
+/* ---- Transfers by key ---- */
+
+static void two_over_rdma(struct setup *setup, uint64_t seed)
+{
+    two_ranks(setup, seed);
+    setup->hosts = 2;
+    setup->rdma = true;
+    setup->ucx_rma = EXT_UCX_RMA_AUTO;
+}
+
+/* Rank 1 uses its own memory until a fence that has no barrier. After a few epochs rank 0 has the key to that memory,
+ * and the network would let it in early. */
+static void late_epoch(int rank, MPI_Comm world)
+{
+    enum { EPOCHS = 8 };
+    MPI_Win win;
+    long *words = open_window(world, NULL, NULL, &win);
+
+    for (long epoch = 1; epoch <= EPOCHS; epoch++) {
+        long got = 0;
+        if (rank == 1) {
+            pause_for(some_time(MICROSECOND, 10 * MILLISECOND));
+            expect_number("word before the fence", words[1], epoch - 1);
+            words[0] = epoch;
+        }
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, win);
+        if (rank == 0) {
+            MPI_Get(&got, 1, MPI_LONG, 1, 0, 1, MPI_LONG, win);
+            MPI_Put(&epoch, 1, MPI_LONG, 1, 1, 1, MPI_LONG, win);
+        }
+        MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+        expect_number("word after the fence", rank == 0 ? got : words[1], epoch);
+    }
+    MPI_Win_free(&win);
+}
+
 /* ---- Windows that end early ---- */
 
 /* Windows that are freed without a barrier, on communicators that are freed too, whose context ids then come again. */
@@ -714,6 +750,7 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"lock-order", two_ranks, lock_order},
                                    {"no-deadlock", three_without_threads, no_deadlock},
                                    {"full-inbox", three_at_hand, full_inbox},
+                                   {"late-epoch", two_over_rdma, late_epoch},
                                    {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},
