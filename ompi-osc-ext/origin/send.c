@@ -47,8 +47,9 @@ static bool lends_operand(const ext_op *op)
     return op->bytes >= EXT_BULK && !op->operand.layout && !op->on_device;
 }
 
-/* A piece lands in place, but only after a round trip. Over TCP that costs as much as copying a megabyte. A device that
- * registers memory is quicker, and UCX would copy its fragments twice. A piece of a put must not be parked. */
+/* A piece lands in place, but only after a round trip. Over TCP that costs as much as copying WORTH_A_PIECE bytes. A
+ * device that registers memory is quicker, and UCX would copy its fragments twice. A piece of a put must not be parked.
+ */
 static size_t next_portion(ext_link *link, const ext_op *op)
 {
     const uint64_t left = op->bytes - op->started;
@@ -117,18 +118,19 @@ static void owe_first_notification(ext_peer *peer)
 bool ext_op_send(ext_op *op)
 {
     ext_link *link = op->link;
-    do {
-        if (!may_send(link, op))
-            return false;
+    bool whole = false;
+
+    while (!whole && may_send(link, op)) {
         send_fragment(link, op);
         ext_channel_send_full(link->peer);
-    } while (op->started < op->bytes);
+        whole = op->started >= op->bytes;
+    }
     /* Nobody need flush these, and the results of large ones should be on their way meanwhile. */
     if (op->counter != EXT_NO_COUNTER || (ext_has_result(op->action) && (op->has_request || op->bytes >= EXT_BULK)))
         ext_channel_send(link->peer);
-    if (op->counter != EXT_NO_COUNTER)
+    if (whole && op->counter != EXT_NO_COUNTER)
         owe_first_notification(link->peer);
-    return true;
+    return whole;
 }
 
 bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement, const void *operand, size_t bytes)
