@@ -3,7 +3,8 @@
  * A range is reached through a "tile": a mapping of an aligned stretch of the file, which serves every range in it.
  * Tiles are the first 16 MiB, the first 1 GiB, and then each 64 GiB, so a segment takes a few mappings however many
  * windows it holds. They reach past the end of the file, which costs addresses only. Under `ulimit -v` addresses are
- * scarce: tiles are then small, and a range that would fill much of one is mapped by itself. */
+ * scarce: tiles are then small, and a range that would fill much of one is mapped by itself. The tiles that stay mapped
+ * for good are smaller still, since every rank on the host adds some. */
 #include "transport/shm/segment.h"
 
 #include "base/report.h"
@@ -30,6 +31,7 @@ enum {
     TILE_STEP = 64,
     TILES_IN_LIMIT = 1024, /* under `ulimit -v` */
     RANGES_IN_TILE = 8,    /* at least, in a tile of the largest size */
+    KEPT_IN_TILE = 16,     /* under `ulimit -v`: tiles that stay for good, in one of the largest size */
     IDLE_TILES = 64        /* of the largest size, or as many bytes, stay mapped while nothing uses them */
 };
 
@@ -161,9 +163,10 @@ static ext_stretch pages_round(ext_stretch range)
     return with_alignment(range.start - skew, ext_round_up(skew + range.size, page), range.alignment);
 }
 
-static ext_stretch tile_round(ext_stretch range)
+static ext_stretch tile_round(ext_stretch range, bool for_good)
 {
-    const size_t largest = ext.mappings->largest_tile;
+    const size_t usual = ext.mappings->largest_tile;
+    const size_t largest = for_good && usual < LARGEST_TILE ? ext_max(usual / KEPT_IN_TILE, SMALLEST_TILE) : usual;
     const uint64_t end = range.start + range.size;
     size_t size = FIRST_TILE;
 
@@ -208,7 +211,8 @@ static int find_or_map(ext_segment *segment, ext_stretch wanted, bool huge, ext_
     return 0;
 }
 
-EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, ext_stretch *mapped, ext_view **view)
+EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, bool for_good, ext_stretch *mapped,
+                                    ext_view **view)
 {
     struct ext_mappings *mappings = ext.mappings;
     mappings->address_limit = limit_of(RLIMIT_AS);
@@ -216,7 +220,7 @@ EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, ext
     const bool huge = range.size >= EXT_HUGE_PAGE;
 
     mappings->largest_tile = ext_min(mappings->largest_granted, (size_t)1 << (63 - __builtin_clzll(share)));
-    const ext_stretch tile = *mapped = tile_round(range);
+    const ext_stretch tile = *mapped = tile_round(range, for_good);
     int error = find_or_map(segment, tile, huge, view);
     if (error != ENOMEM && error != EAGAIN && error != EINVAL) /* the second under mlockall, the third in Valgrind */
         return error;
@@ -228,12 +232,12 @@ EXT_OUT_OF_LINE static int add_view(ext_segment *segment, ext_stretch range, ext
     return error;
 }
 
-static int map_range(ext_segment *segment, ext_stretch range, ext_view **view, char **address)
+static int map_range(ext_segment *segment, ext_stretch range, bool for_good, ext_view **view, char **address)
 {
-    ext_stretch mapped = tile_round(range);
+    ext_stretch mapped = tile_round(range, for_good);
     ext_view *found = ext_map_pointer(&ext.mappings->views, key_of(segment, mapped));
 
-    const int error = found ? 0 : add_view(segment, range, &mapped, &found);
+    const int error = found ? 0 : add_view(segment, range, for_good, &mapped, &found);
     if (error)
         return error;
     if (ext_listed(&found->idle))
@@ -354,7 +358,7 @@ int ext_segment_provide(uint64_t reference, size_t size)
 
 int ext_segment_map_own(uint64_t reference, size_t size, size_t alignment, ext_view **view, char **address)
 {
-    return map_range(ext.segment, (ext_stretch){reference, size, alignment}, view, address);
+    return map_range(ext.segment, (ext_stretch){reference, size, alignment}, false, view, address);
 }
 
 /* ---- Other processes' segments ---- */
@@ -384,7 +388,7 @@ static _Noreturn void cannot_map(const ext_segment *segment, size_t size, int er
 void *ext_segment_map_aligned(ext_segment *segment, uint64_t reference, size_t size, size_t alignment, ext_view **view)
 {
     char *address = NULL;
-    const int error = map_range(segment, (ext_stretch){reference, size, alignment}, view, &address);
+    const int error = map_range(segment, (ext_stretch){reference, size, alignment}, false, view, &address);
     if (error)
         cannot_map(segment, size, error);
     return address;
@@ -409,7 +413,7 @@ void *ext_segment_map_if_room(ext_segment *segment, uint64_t reference, size_t s
     ext_view_release(view);
     if (mappings->borrowed + size > mappings->address_limit / 2)
         return NULL;
-    const int error = map_range(segment, (ext_stretch){reference, size, 1}, view, &address);
+    const int error = map_range(segment, (ext_stretch){reference, size, 1}, false, view, &address);
     if (error && error != ENOMEM)
         cannot_map(segment, size, error);
     return address;
@@ -418,8 +422,11 @@ void *ext_segment_map_if_room(ext_segment *segment, uint64_t reference, size_t s
 EXT_OUT_OF_LINE static void *keep_mapped(ext_segment *segment, uint64_t reference, size_t size)
 {
     ext_view *view = NULL;
-    char *address = ext_segment_map_aligned(segment, reference, size, 1, &view);
+    char *address = NULL;
 
+    const int error = map_range(segment, (ext_stretch){reference, size, 1}, true, &view, &address);
+    if (error)
+        cannot_map(segment, size, error);
     view->users -= view->for_good;
     view->for_good = true;
     if (address == view->address + reference) {
