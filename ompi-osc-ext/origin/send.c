@@ -47,14 +47,14 @@ static bool lends_operand(const ext_op *op)
     return op->bytes >= EXT_BULK && !op->operand.layout && !op->on_device;
 }
 
-/* A piece lands in place, but only after a round trip. Over TCP that costs as much as copying WORTH_A_PIECE bytes. A
- * device that registers memory is quicker, and UCX would copy its fragments twice. A piece of a put must not be parked.
- */
+/* A piece lands in place, but only after a round trip. It gains where UCX would put a fragment together from smaller
+ * parts, and so copy it twice: on a device that registers memory, and in shared memory. Over TCP a fragment arrives
+ * whole, and UCX copies a piece out of the same buffer. A piece of a put must not be parked. */
 static size_t next_portion(ext_link *link, const ext_op *op)
 {
     const uint64_t left = op->bytes - op->started;
     const bool in_piece = left > EXT_FRAGMENT_SIZE && link->peer->route == EXT_ROUTE_UCX &&
-                          (ext.ucx->registers || left >= WORTH_A_PIECE) &&
+                          (ext.ucx->registers || (link->peer->same_host && left >= WORTH_A_PIECE)) &&
                           (op->action.kind == EXT_PUT ? !op->layout && lends_operand(op) && ext_link_confirmed(link)
                                                       : borrows_result(op) && !op->result.layout && !op->on_device);
     return ext_portion(op->action, left, in_piece ? EXT_PIECE_SIZE : EXT_FRAGMENT_SIZE);

@@ -10,13 +10,20 @@ static inline bool setting_has(const char *variable, const char *text)
     return getenv(variable) && strstr(getenv(variable), text);
 }
 
+static inline bool has_rdma_device(void)
+{
+    glob_t devices;
+    const bool found = glob("/sys/class/infiniband/*", 0, NULL, &devices) == 0;
+    globfree(&devices);
+    return found;
+}
+
 /* Collective: whether a window of this flavour gets keys, checked against what the row and the machine call for. */
 static inline bool gets_keys(enum flavor flavor)
 {
     struct window w = make_window(flavor, WORDS(1), "");
     const long long before = count_of(OPS_UCX_RMA);
     int64_t word;
-    glob_t devices;
 
     begin_epoch(&w, LOCK_ALL);
     for (int i = 0; i < 4; i++) {
@@ -30,10 +37,8 @@ static inline bool gets_keys(enum flavor flavor)
         CHECK(has_keys);
     else if (setting_has("OMPI_MCA_osc_ext_shared_memory", "0"))
         CHECK_EQ(has_keys, flavor == ALLOCATED);
-    else if (glob("/sys/class/infiniband/*", 0, NULL, &devices) != 0)
+    else if (!has_rdma_device())
         CHECK(!has_keys);
-    else
-        globfree(&devices);
     return has_keys;
 }
 

@@ -1,5 +1,5 @@
 /* Once a window is in use, its puts and gets go by UCX's own: of every size and shape, in every kind of epoch. Before
- * that nothing is registered, and large ones land in place.
+ * that nothing is registered, and large ones land in place unless they go by TCP.
  * test: rows=hosts,hosts-rma,ucx timeout=120 */
 #include "fabric.h"
 #include <sys/mman.h>
@@ -98,7 +98,7 @@ static void check_in_use(enum flavor flavor, enum kind kind)
     drop_window(&w);
 }
 
-static void check_used_once(enum flavor flavor, enum epoch kind, bool put)
+static void check_used_once(enum flavor flavor, enum epoch kind, bool put, bool by_tcp)
 {
     const long long registrations = count_of(REGISTRATIONS), in_place = count_of(BYTES_IN_PLACE);
     struct window w = make_window(flavor, WORDS(2 * MOST), "");
@@ -114,8 +114,10 @@ static void check_used_once(enum flavor flavor, enum epoch kind, bool put)
     CHECK_FILLED(put ? w.words : got, 2 * MOST, put ? w.left : w.right, kind);
     drop_window(&w);
     CHECK_EQ(count_of(REGISTRATIONS), registrations);
-    /* A put sends 310 KiB at most before it knows that the target is ready. */
-    CHECK_AT_MOST(WORDS(2 * MOST) - (count_of(BYTES_IN_PLACE) - in_place), put ? 310 * 1024 : 0);
+    if (by_tcp)
+        CHECK_EQ(count_of(BYTES_IN_PLACE), in_place);
+    else /* a put sends 310 KiB at most before it knows that the target is ready */
+        CHECK_AT_MOST(WORDS(2 * MOST) - (count_of(BYTES_IN_PLACE) - in_place), put ? 310 * 1024 : 0);
 }
 
 static void check_memory_used_again(void)
@@ -174,10 +176,12 @@ static void check_region_replaced(void)
 int main(int argc, char **argv)
 {
     start_counting(&argc, &argv);
+    const bool by_tcp =
+        !setting_has("OMPI_MCA_osc_ext_shared_memory", "0") && !(has_rdma_device() && gets_keys(CREATED));
     for (enum flavor flavor = CREATED; flavor < SHARED; flavor++)
         for (enum epoch kind = FENCE; kind <= LOCK_ALL; kind++)
             for (int put = 0; put < 2; put++)
-                check_used_once(flavor, kind, put);
+                check_used_once(flavor, kind, put, by_tcp);
     for (enum flavor flavor = CREATED; flavor < SHARED; flavor++) {
         if (!gets_keys(flavor))
             continue;
