@@ -34,6 +34,8 @@ typedef struct {
     struct { /* target/progress.c: what the progress threads see of the application's rounds, without the guard */
         _Atomic(uint64_t) when;
         atomic_uint events;
+        atomic_int
+            giving_way; /* threads that are in a wait, and may have yielded their core; changed under the guard */
         unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
     char *loss;         /* base/report.c: the first loss of a peer, which is to end the job */

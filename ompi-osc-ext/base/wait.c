@@ -36,6 +36,11 @@ static void account(ext_waiter *waiter)
     waiter->clock = now;
 }
 
+static void count_giving_way(int more)
+{
+    atomic_store_explicit(&ext.polling.giving_way, ext.polling.giving_way + more, memory_order_relaxed);
+}
+
 void ext_wait_turn(ext_waiter *waiter)
 {
     const unsigned own_turns = opal_progress_yield_when_idle ? 2 : ext.networked ? OWN_TURNS / 4 : OWN_TURNS;
@@ -46,12 +51,14 @@ void ext_wait_turn(ext_waiter *waiter)
         return;
     }
     account(waiter);
+    count_giving_way(1);
     ext_progress();
     if (waiter->turns > PATIENT_TURNS && !opal_progress_yield_when_idle) {
         ext_leave();
         ext_yield();
         ext_enter();
     }
+    count_giving_way(-1);
 }
 
 /* Backs off, so that the holder keeps the lock's cache line while it works. */

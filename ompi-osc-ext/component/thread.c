@@ -60,9 +60,10 @@ struct ext_helpers {
 
 /* ---- A thread's life ---- */
 
+/* Where ranks outnumber cores, one that waits has long gaps between its polls. */
 static bool application_is_polling(void)
 {
-    return ext_now_ns() - ext.polling.when < POLLING_NS || ext_guard_is_taken();
+    return ext.polling.giving_way || ext_now_ns() - ext.polling.when < POLLING_NS || ext_guard_is_taken();
 }
 
 static bool is_quiet(helper *self)
