@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum { FENCE, IFENCE, FENCE_WAIT, IFENCE_WAIT };
-enum { CELLS = 1 << 16, EXTRA_CELLS = CELLS / 2, STEPS = 40 };
+enum { CELLS = 1 << 19, EXTRA_CELLS = CELLS / 2, STEPS = 40 };
 
 static const char *const forms[] = {"fence", "ifence", "fence_wait", "ifence_wait", NULL};
 
