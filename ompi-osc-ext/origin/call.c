@@ -90,6 +90,7 @@ static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
     op->displacement = call->displacement;
     op->counter = call->counter;
     op->has_request = call->request;
+    op->owns_error = ext_call_never_waits(call);
     if (!intent->bytes)
         return;
     op->action = intent->action;
@@ -154,6 +155,8 @@ static void see_notification_off(ext_link *link)
         link->peer->greeted = true;
         ext_await_link(EXT_SYNC_OPERATION, link, greeted);
     }
+    if (ext_link_has(link, EXT_OUT_QUEUED) && ext_link_may_have_keys(link))
+        ext_link_advance(link); /* see ext_keys_admit */
     if (link->work->atomics)
         ext_await_link(EXT_SYNC_OPERATION, link, past_atomics);
 }

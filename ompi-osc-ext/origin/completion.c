@@ -26,10 +26,29 @@ void ext_completion_add(ext_completion *completion, ext_link *link)
     completion->links[completion->count++] = link;
 }
 
-void ext_completion_add_link_marks(ext_completion *completion)
+_Static_assert(sizeof(ext_link_mark) <= sizeof(ext_link *), "the marks follow the links in their list");
+
+void ext_completion_mark_links(ext_completion *completion)
 {
     if (2 * completion->count > completion->capacity)
         grow(completion);
+    for (size_t i = 0; i < completion->count; i++) {
+        const ext_work *work = completion->links[i]->work;
+        const ext_link_mark mark = {work->serial, work->queue.tally.begun};
+        memcpy(&completion->links[completion->count + i], &mark, sizeof mark);
+    }
+}
+
+ext_link_mark ext_completion_link_mark(const ext_completion *completion)
+{
+    ext_link_mark mark;
+    memcpy(&mark, &completion->links[completion->count + completion->at], sizeof mark);
+    return mark;
+}
+
+bool ext_completion_link_renewed(const ext_completion *completion)
+{
+    return completion->links[completion->at]->work->serial != ext_completion_link_mark(completion).serial;
 }
 
 void ext_completion_add_busy(ext_completion *completion, ext_window *window)
@@ -114,7 +133,8 @@ void ext_completion_enter_closing(ext_completion *completion)
 EXT_INLINE bool take_for_each(ext_completion *completion, const ext_stage *stage)
 {
     for (; completion->at < completion->count; completion->at++, completion->phase = 0)
-        if (!stage->each(completion, completion->links[completion->at]))
+        if (!(EXT_UNLIKELY(completion->skips_renewed) && ext_stage_is_moot(completion)) &&
+            !stage->each(completion, completion->links[completion->at]))
             return false;
     completion->at = 0;
     return true;

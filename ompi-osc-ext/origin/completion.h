@@ -48,9 +48,10 @@ struct ext_completion {
 
     /* The rest is private to this folder. */
     const ext_stage *stage, *sequel;
-    size_t at;         /* the link that the stage is at */
-    uint8_t phase;     /* 0 when a stage is first called for a link; then the stage's own, as are: */
-    uint32_t marks[2]; /* counts that it waits for, so that other threads' operations can't keep it going */
+    size_t at;          /* the link that the stage is at */
+    uint8_t phase;      /* 0 when a stage is first called for a link; then the stage's own, as are: */
+    bool skips_renewed; /* a link whose work is no longer the one in its ext_link_mark takes no more stages */
+    uint32_t marks[2];  /* counts that it waits for, so that other threads' operations can't keep it going */
     ext_obstacle obstacle;
     ext_link **links; /* its own list, because other threads run while it waits */
     size_t count, capacity;
@@ -63,6 +64,7 @@ static inline void ext_completion_start(ext_completion *completion, ext_sync syn
     completion->error = MPI_SUCCESS;
     completion->stage = stages;
     completion->sequel = NULL;
+    completion->skips_renewed = false;
     completion->at = completion->count = completion->phase = 0;
     completion->links = completion->first_links;
     completion->capacity = EXT_LENGTH(completion->first_links);
@@ -82,13 +84,19 @@ static inline void ext_completion_drop_links(ext_completion *completion)
 /* Before the first step. */
 void ext_completion_drop_unlocking(ext_completion *completion);
 
-/* Once the links are listed: makes room for a count for each, which ext_completion_link_marks then finds. */
-void ext_completion_add_link_marks(ext_completion *completion);
+/* A link's work as it was at the call, for the nonblocking calls that others on the same link may follow. */
+typedef struct {
+    uint32_t serial, queued;
+} ext_link_mark;
 
-static inline uint32_t *ext_completion_link_marks(const ext_completion *completion)
-{
-    return (uint32_t *)(completion->links + completion->count);
-}
+/* Once the links are listed. */
+void ext_completion_mark_links(ext_completion *completion);
+
+/* Of the link that the stage is at. */
+ext_link_mark ext_completion_link_mark(const ext_completion *completion);
+
+/* Whether that link has been idle since, or has come to seek another lock. */
+bool ext_completion_link_renewed(const ext_completion *completion);
 
 static inline void ext_completion_fail(ext_completion *completion, int error)
 {

@@ -17,7 +17,8 @@ enum {
     ONE_USE = 256, /* a use counts as much as so many operations, so that a long epoch is several */
     IN_USE = 2 * ONE_USE,
     WORTH_WAITING = 64 * 1024, /* a transfer from this size on waits a round trip to go by its key */
-    MOST_QUESTIONS = 8,        /* under way about the regions of a dynamic window */
+    FIRST_QUESTIONS = 8,       /* under way about the regions of a dynamic window; two more for each that is known, */
+    MOST_QUESTIONS = 4096,     /* up to this */
     MOST_AREAS = 16 * 1024,
     MOST_MISSES = 64 /* looks at a target that is late, before it is asked to answer when it gets there */
 };
@@ -36,7 +37,8 @@ struct ext_keys {
 
     ext_link *link;
     ext_key *beacon_key;
-    uint64_t beacon, detaches;
+    uint64_t beacon;
+    uint64_t fences, detaches; /* as at the last look */
     ext_beacon seen;
     ext_callback looked;
     ext_tally looks;
@@ -104,14 +106,25 @@ static area *add_area(struct ext_keys *keys, uint64_t start, uint64_t end)
     return added;
 }
 
-/* It is not known which region has gone. The bounds are kept, so that a region's next use asks for its key at once. */
-static void note_detaches(struct ext_keys *keys, uint64_t detaches)
+/* The beacon's oldest entry may have been overwritten during the look. Bounds are kept, so that a region's next use
+ * asks for its key at once. */
+static void note_detaches(struct ext_keys *keys)
 {
-    if (detaches <= keys->detaches)
-        return;
     const area *older = keys->expired;
-    keys->detaches = detaches;
-    expire_all(keys);
+
+    if (keys->seen.detaches <= keys->detaches)
+        return;
+    if (keys->seen.detaches - keys->detaches >= EXT_BEACON_REGIONS) {
+        expire_all(keys);
+    } else {
+        for (uint64_t i = keys->detaches; i < keys->seen.detaches; i++) {
+            const uint64_t start = keys->seen.detached[i % EXT_BEACON_REGIONS];
+            area *gone = overlapping(keys, start, start + 1);
+            if (gone)
+                expire(keys, gone);
+        }
+    }
+    keys->detaches = keys->seen.detaches;
     for (const area *old = keys->expired; old != older; old = old->next)
         if (old->key)
             add_area(keys, old->start, old->end);
@@ -135,7 +148,6 @@ void ext_keys_learn(ext_link *link, const ext_message *answer)
         return;
     memcpy(&told, answer->data, sizeof told);
     struct ext_keys *keys = keys_of(link);
-    note_detaches(keys, told.detaches);
     area *known = overlapping(keys, told.start, told.end);
     if (!known || known->start != told.start || known->end != told.end)
         known = add_area(keys, told.start, told.end);
@@ -145,6 +157,7 @@ void ext_keys_learn(ext_link *link, const ext_message *answer)
     if (told.key_size && !keys->beacon_key) {
         keys->beacon_key = ext_ucx_unpack(link->peer->endpoint, packed + told.key_size);
         keys->beacon = told.beacon;
+        keys->detaches = told.detaches;
     }
     if (told.key_size && told.detaches < keys->detaches) /* a look has overtaken the answer */
         return;
@@ -189,13 +202,22 @@ static void looked(ext_callback *callback)
 
     keys->looks.ended++;
     keys->link->fences = ext_max(keys->link->fences, keys->seen.fences);
-    note_detaches(keys, keys->seen.detaches);
+    keys->fences = keys->seen.fences;
+    note_detaches(keys);
     ext_link_work(keys->link)->transfers--;
 }
 
 uint32_t ext_keys_looks(const ext_link *link)
 {
     return link->keys ? link->keys->looks.begun : 0;
+}
+
+/* A target may detach until it enters the fence, so a look from before that says nothing. */
+static bool knows_of_detaches(const ext_op *op)
+{
+    const struct ext_keys *keys = op->link->keys;
+    const ext_window *window = op->link->window;
+    return ext_reached(keys->looks.ended, op->looks + 1) && (!window->gated || keys->fences >= window->fences);
 }
 
 static bool has_looked(const ext_op *op)
@@ -205,7 +227,7 @@ static bool has_looked(const ext_op *op)
     const bool past_fence = ext_link_past_fence(link);
 
     keys->misses = past_fence ? 0 : keys->misses;
-    if (past_fence && (!link->window->regions || ext_reached(keys->looks.ended, op->looks + 1)))
+    if (past_fence && (!link->window->regions || knows_of_detaches(op)))
         return true;
     if (keys->looks.begun != keys->looks.ended)
         return false;
@@ -251,7 +273,10 @@ static const area *area_of(const ext_op *op, uint64_t *first, bool *holds)
 
 static void ask(ext_link *link, unsigned flag, uint64_t address)
 {
-    if (link->work->sent.questions >= (link->window->regions ? MOST_QUESTIONS : 1))
+    const size_t known = link->keys ? link->keys->count : 0;
+
+    if (link->work->sent.questions >=
+        (link->window->regions ? ext_min(FIRST_QUESTIONS + 2 * known, MOST_QUESTIONS) : 1))
         return;
     ext_link_work(link)->sent.questions++;
     ext_link_ask_about(link, EXT_GATED | flag, address);
@@ -272,7 +297,7 @@ static enum ext_verdict without_key(ext_op *op, bool needs, bool is_known, uint6
     return EXT_NOT_NOW;
 }
 
-enum ext_verdict ext_keys_admit(ext_op *op, bool needs)
+static enum ext_verdict admit(ext_op *op, bool needs)
 {
     ext_link *link = op->link;
     uint64_t first;
@@ -297,4 +322,12 @@ enum ext_verdict ext_keys_admit(ext_op *op, bool needs)
         return EXT_NOT_NOW;
     op->key = found->key;
     return EXT_BY_KEY;
+}
+
+/* A notification must leave at once, so what is queued ahead of one waits for neither a key nor a look. */
+enum ext_verdict ext_keys_admit(ext_op *op, bool needs)
+{
+    const enum ext_verdict verdict = admit(op, needs);
+    const ext_op *last = op->link->work->queue.last;
+    return verdict == EXT_NOT_NOW && !needs && last && last->counter != EXT_NO_COUNTER ? EXT_BY_MESSAGE : verdict;
 }

@@ -39,9 +39,8 @@ typedef struct ext_link {
     uint64_t fences;       /* that the target is known to have finished */
     uint64_t detaches;     /* of the region tree, when the region was found */
     ext_list in_epoch;
-    unsigned uses : 10;   /* these three share a word, so they are read only under the guard */
+    unsigned uses : 10;   /* these two share a word, so they are read only under the guard */
     bool unlock_sent : 1; /* an UNLOCK has gone out, and no ASK after it */
-    bool locking : 1;     /* an MPIX_Win_ilock was waiting for it at its last step */
     uint8_t version_used;
     bool placed;      /* `control` is settled */
     bool loaded;      /* MPI_Win_shared_query has given out its memory, which is another rank's */

@@ -211,6 +211,7 @@ void ext_lock_want(ext_link *link, bool exclusive, unsigned mode, const ext_link
         return;
     }
     ext_work *work = ext_link_work(link);
+    ext_work_renew(work);
     work->lock.attempt = (ext_attempt){0};
     work->lock.after_key = after ? ext_id_key(after->window->id) : 0;
     work->lock.after_rank = after ? after->rank : 0;

@@ -43,6 +43,8 @@ ext_op *ext_op_new(void)
     op->checked = op->has_request = op->in_call = op->counted = op->has_asked = op->on_device = op->admitted = false;
     op->key = NULL;
     op->fault = EXT_NO_FAULT;
+    op->owns_error = false;
+    op->error = MPI_SUCCESS;
     op->request = NULL;
     ext.ops->alive++;
     return op;
@@ -53,7 +55,7 @@ void ext_op_drop(ext_op *op)
     if (--op->holds)
         return;
     if (op->request)
-        ext_request_complete(op->request);
+        ext_request_conclude(op->request, op->owns_error && op->link->window->broken ? MPI_ERR_WIN : op->error);
     ext_layout_release(op->layout);
     ext_layout_release(op->operand.layout);
     ext_layout_release(op->result.layout);

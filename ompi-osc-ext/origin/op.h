@@ -32,6 +32,8 @@ typedef struct ext_op {
     ext_span operand, result;
     bool checked;     /* against the target's descriptor, here */
     uint8_t fault;    /* enum ext_fault: why that check refused it */
+    bool owns_error;  /* a fault after its call goes to its request, and not to the link; as */
+    uint8_t error;    /* this class */
     bool has_request; /* even if `request` is not made yet */
     ext_request *request;
     ext_callback transfer;

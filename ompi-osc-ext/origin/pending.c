@@ -86,7 +86,8 @@ static void mark(const ext_completion *completion, bool pending)
     ext.pendings->closing += pending ? 1 : -1;
 }
 
-/* Whether a rank on this host may have to wait for a later step. Of two ranks, each sends only one signal. */
+/* Whether a rank on this host may have to wait for a later step. Of two ranks, each sends only one signal, and
+ * on mapped memory needs no more of the other. */
 static bool may_hold_up_neighbour(const ext_completion *completion)
 {
     const ext_window *set = completion->sync.set;
@@ -96,7 +97,8 @@ static bool may_hold_up_neighbour(const ext_completion *completion)
     if (!set->family->neighbour_count && !set->family->spans_jobs)
         return false;
     if (name == EXT_SYNC_FENCE)
-        return set->ranks > 2 || what != EXT_AWAITS_SIGNAL;
+        return set->ranks > 2 || what != EXT_AWAITS_SIGNAL ||
+               (set->flavor != MPI_WIN_FLAVOR_ALLOCATE && set->flavor != MPI_WIN_FLAVOR_SHARED);
     return name == EXT_SYNC_COMPLETE || name == EXT_SYNC_UNLOCK;
 }
 

@@ -10,7 +10,7 @@ enum { MOST_OVERLAPPED = 256, LEAST_BLOCK = 1024, FEW_BLOCKS = 4 };
 static bool has_large_blocks(const ext_layout *layout, uint64_t bytes)
 {
     return ext_layout_coarse(layout, LEAST_BLOCK) || (layout->blocks == 1 && layout->extent == (int64_t)layout->size) ||
-           (bytes <= layout->size && layout->blocks <= FEW_BLOCKS);
+           (layout->blocks && layout->blocks <= FEW_BLOCKS && bytes <= layout->size * (FEW_BLOCKS / layout->blocks));
 }
 
 bool ext_op_suits_rdma(const ext_op *op)

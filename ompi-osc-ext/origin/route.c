@@ -305,13 +305,34 @@ static int error_of(const ext_op *op)
 
 void ext_link_fail(ext_link *link, int error)
 {
-    if (error && !link->work->error)
-        ext_link_work(link)->error = (uint8_t)error;
+    if (!error || link->work->error)
+        return;
+    ext_link_work(link)->error = (uint8_t)error;
+    ext_link_work(link)->failed = 0;
+}
+
+/* For the first in the queue. */
+static void fail_queued(ext_op *op, int error)
+{
+    ext_work *work = ext_link_work(op->link);
+
+    if (op->owns_error) {
+        op->error = (uint8_t)error;
+    } else if (error && !work->error) {
+        work->error = (uint8_t)error;
+        work->failed = work->queue.tally.ended + 1;
+    }
 }
 
 void ext_link_take_fault(ext_link *link, const ext_message *fault)
 {
-    ext_link_fail(link, explain(link, fault->head.value, fault->body.fault.displacement, fault->body.fault.bytes));
+    const int error = explain(link, fault->head.value, fault->body.fault.displacement, fault->body.fault.bytes);
+    ext_op *fetch = fault->head.flags & EXT_OF_FETCH ? ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES) : NULL;
+
+    if (fetch && fetch->owns_error)
+        fetch->error = (uint8_t)error;
+    else
+        ext_link_fail(link, error);
 }
 
 /* ---- The queue ---- */
@@ -354,7 +375,7 @@ void ext_link_advance(ext_link *link)
         const bool still_first = op == ext_ops_first(&work->queue, EXT_IN_QUEUE);
         EXT_ASSERT(still_first || link->window->broken);
         if (started && still_first) {
-            ext_link_fail(link, error_of(op));
+            fail_queued(op, error_of(op));
             ext_ops_pop(&work->queue, EXT_IN_QUEUE);
         }
         ext_op_drop(op);

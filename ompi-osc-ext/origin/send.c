@@ -47,13 +47,20 @@ static bool lends_operand(const ext_op *op)
     return op->bytes >= EXT_BULK && !op->operand.layout && !op->on_device;
 }
 
+/* The target would have to hold a whole piece in host memory. */
+static bool may_be_on_device(ext_link *link)
+{
+    return ext_link_described(link) && !link->window->regions ? link->descriptor.domain == EXT_DOMAIN_DEVICE
+                                                              : ext.accelerated;
+}
+
 /* A piece lands in place, but only after a round trip. It gains where UCX would put a fragment together from smaller
  * parts, and so copy it twice: on a device that registers memory, and in shared memory. Over TCP a fragment arrives
  * whole, and UCX copies a piece out of the same buffer. A piece of a put must not be parked. */
 static size_t next_portion(ext_link *link, const ext_op *op)
 {
     const uint64_t left = op->bytes - op->started;
-    const bool in_piece = left > EXT_FRAGMENT_SIZE && link->peer->route == EXT_ROUTE_UCX &&
+    const bool in_piece = left > EXT_FRAGMENT_SIZE && link->peer->route == EXT_ROUTE_UCX && !may_be_on_device(link) &&
                           (ext.ucx->registers || (link->peer->same_host && left >= WORTH_A_PIECE)) &&
                           (op->action.kind == EXT_PUT ? !op->layout && lends_operand(op) && ext_link_confirmed(link)
                                                       : borrows_result(op) && !op->result.layout && !op->on_device);
@@ -174,7 +181,9 @@ void ext_link_take_result(ext_link *link, const ext_message *result)
     ext_link_work(link)->sent.fetching -= RECORD_COST + (uint32_t)bytes;
     if (op->received < op->bytes)
         return;
+    const bool ends_use = op->has_request; /* a program that waits for requests need never flush */
     ext_link_work(link)->sent.borrowing -= borrows_result(op);
     ext_ops_pop(&ext_link_work(link)->sent.fetches, EXT_IN_FETCHES);
-    ext_link_work(link)->used &= ext_link_has(link, EXT_OUT_RESULTS);
+    if (ends_use)
+        ext_link_work(link)->used &= ext_link_has(link, EXT_OUT_RESULTS);
 }

@@ -23,21 +23,23 @@ bool ext_stage_started(ext_completion *completion, ext_link *link)
 
 bool ext_stage_note_queues(ext_completion *completion)
 {
-    ext_completion_add_link_marks(completion);
-    for (size_t i = 0; i < completion->count; i++)
-        ext_completion_link_marks(completion)[i] = completion->links[i]->work->queue.tally.begun;
+    ext_completion_mark_links(completion);
+    completion->skips_renewed = true;
     return true;
 }
 
-/* Counts that have restarted below the mark show that the link has been idle since. */
+bool ext_stage_is_moot(const ext_completion *completion)
+{
+    return ext_completion_link_renewed(completion) && completion->phase != DRAINING &&
+           !completion->links[completion->at]->window->broken;
+}
+
 bool ext_stage_noted_started(ext_completion *completion, ext_link *link)
 {
-    const uint32_t mark = ext_completion_link_marks(completion)[completion->at];
-
     if (completion->phase == FRESH && ext_listed(&link->work->stalled))
         ext_link_advance(link);
     completion->phase = NOTED;
-    return !ext_reached(link->work->queue.tally.begun, mark) || ext_tally_past(link->work->queue.tally, mark) ||
+    return ext_tally_past(link->work->queue.tally, ext_completion_link_mark(completion).queued) ||
            ext_blocked_on(completion, EXT_AWAITS_OPERATIONS, link);
 }
 
@@ -198,6 +200,21 @@ bool ext_stage_retire(ext_completion *completion, ext_link *link)
         ext_link_try_idle(link);
     }
     return true;
+}
+
+/* A FAULT does not say which operation it is about. If later ones have gone out, the next call reports it too. */
+bool ext_stage_noted_retire(ext_completion *completion, ext_link *link)
+{
+    const ext_work *work = link->work;
+    const uint32_t queued = ext_completion_link_mark(completion).queued;
+
+    if (!work->error || link->window->broken)
+        return ext_stage_retire(completion, link);
+    if (work->failed)
+        return !ext_reached(queued, work->failed) || ext_stage_retire(completion, link);
+    ext_completion_fail(completion, work->error);
+    return work->queue.tally.begun != queued || ext_link_has(link, EXT_OUT_RECORDS) ||
+           ext_stage_retire(completion, link);
 }
 
 bool ext_stage_retire_epoch(ext_completion *completion, ext_link *link)

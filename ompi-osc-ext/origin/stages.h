@@ -15,6 +15,9 @@ bool ext_stage_started(ext_completion *completion, ext_link *link);
 bool ext_stage_note_queues(ext_completion *completion);
 bool ext_stage_noted_started(ext_completion *completion, ext_link *link);
 
+/* Whether such a call has nothing more to do on the link that it is at, since another has completed its operations. */
+bool ext_stage_is_moot(const ext_completion *completion);
+
 /* The lock, if the epoch has one, is taken or sent for; or it is granted. */
 bool ext_stage_lock_sought(ext_completion *completion, ext_link *link);
 bool ext_stage_lock_granted(ext_completion *completion, ext_link *link);
@@ -51,6 +54,8 @@ bool ext_stage_send(ext_completion *completion, ext_link *link);
 
 /* Takes the link's error, and makes it idle if it can. */
 bool ext_stage_retire(ext_completion *completion, ext_link *link);
+/* The same after ext_stage_note_queues, which leaves the errors of later operations. */
+bool ext_stage_noted_retire(ext_completion *completion, ext_link *link);
 /* The same after an active epoch, whose closing record has stood in for the ASK. */
 bool ext_stage_retire_epoch(ext_completion *completion, ext_link *link);
 
@@ -63,9 +68,9 @@ bool ext_stage_retire_epoch(ext_completion *completion, ext_link *link);
 
 #define EXT_STAGES_TO_FLUSH_STARTED \
     {.each = ext_stage_need_lock}, {.each = ext_stage_lock_sought}, {.each = ext_stage_push}, \
-    {.each = ext_stage_send}, {.each = ext_stage_answered}, {.each = ext_stage_retire}
+    {.each = ext_stage_send}, {.each = ext_stage_answered}
 
-#define EXT_STAGES_TO_FLUSH {.each = ext_stage_started}, EXT_STAGES_TO_FLUSH_STARTED
+#define EXT_STAGES_TO_FLUSH {.each = ext_stage_started}, EXT_STAGES_TO_FLUSH_STARTED, {.each = ext_stage_retire}
 /* clang-format on */
 
 /* ---- For the stages of the calls themselves ---- */

@@ -37,6 +37,7 @@ ext_work *ext_link_begin_work(ext_link *link)
     *work = *blank;
     work->link = link;
     link->work = work;
+    ext_work_renew(work);
     ext_list_add(&ext_origin_of(link->window)->busy, &work->busy);
     set_busy(link, true);
     return work;

@@ -27,6 +27,8 @@ typedef struct ext_work {
     ext_link *link;
     ext_list busy;    /* in its window's list */
     ext_list stalled; /* listed while progress should try the link's lock and queue again */
+    uint32_t serial;  /* new when the link gets busy or seeks a lock, so that a pending call can tell; never 0 */
+    uint32_t failed;  /* the number in the queue of the operation that set `error`, or 0 if that is not known */
     uint8_t error;    /* the class that the next synchronisation returns */
 
     struct { /* origin/lock.c */
@@ -49,7 +51,7 @@ typedef struct ext_work {
         uint32_t fetching;    /* bytes of results under way */
         uint32_t speculative; /* bytes sent that the target may have had to park */
         uint32_t borrowing;   /* gets whose result may be sent straight from the target's memory */
-        uint8_t questions;    /* origin/keys.c: ASKs about areas that are under way */
+        uint16_t questions;   /* origin/keys.c: ASKs about areas that are under way */
         bool unconfirmed;     /* records that nothing answers have gone out since the last ASK */
         bool unverified;      /* among them operations whose range only the target can check */
     } sent;
@@ -67,6 +69,7 @@ struct ext_traffic {
     ext_list stalled, ungranted; /* of work; see there */
     atomic_uint ungranted_count; /* for the fast path of a lock */
     ext_work *spare;             /* chained through `link` */
+    uint32_t serial;             /* the last that was given to work */
     unsigned rounds;             /* over the stalled links */
     unsigned copies;             /* of that kind; see `copying` */
 };
@@ -80,6 +83,11 @@ ext_work *ext_link_begin_work(ext_link *link);
 static inline ext_work *ext_link_work(ext_link *link)
 {
     return link->work != &ext_no_work ? (ext_work *)link->work : ext_link_begin_work(link);
+}
+
+static inline void ext_work_renew(ext_work *work)
+{
+    work->serial = (ext.traffic->serial += 2) | 1;
 }
 
 /* What a link can have outstanding. */

@@ -40,6 +40,7 @@ static const ext_stage at_targets[] = {EXT_STAGES_TO_FLUSH, {.once = finish}, EX
 static const ext_stage earlier_at_targets[] = {{.once = ext_stage_note_queues},
                                                {.each = ext_stage_noted_started},
                                                EXT_STAGES_TO_FLUSH_STARTED,
+                                               {.each = ext_stage_noted_retire},
                                                {.once = finish},
                                                EXT_END_OF_STAGES};
 static const ext_stage at_origin[] = {

@@ -62,21 +62,6 @@ static void keep_order(ext_sync sync)
     ext_await(&completion);
 }
 
-/* The request of an ilock whose epoch is over may not have had its last step, and would take the next lock for its own.
- */
-static void end_earlier_ilocks(ext_window *set, int rank)
-{
-    if (EXT_LIKELY(!ext_any_pending()))
-        return;
-    EXT_SET_FOREACH_WITH (member, target, set, rank) {
-        const ext_link *link = ext_link_find(member, target);
-        if (link && link->locking) {
-            ext_pendings_step();
-            return;
-        }
-    }
-}
-
 static bool report_leaving(ext_completion *completion)
 {
     ext_on_sync(&completion->sync, EXT_LEAVING);
@@ -129,7 +114,6 @@ int ext_lock(ext_window *set, bool exclusive, int rank, int assertion)
     ext_link *last = NULL;
 
     keep_order(sync);
-    end_earlier_ilocks(set, rank);
     const int error = start_locking(&completion, sync, stages, &last);
     if (error)
         return error;
@@ -146,11 +130,10 @@ static bool pursue(ext_completion *completion, ext_link *link)
     return true;
 }
 
-/* The program need not wait for this before it unlocks. */
+/* The program need not wait for this before it unlocks, and may by now be seeking its next lock. */
 static bool granted(ext_completion *completion, ext_link *link)
 {
-    link->locking = !ext_lock_pursue(link);
-    if (link->locking)
+    if (!ext_completion_link_renewed(completion) && !ext_lock_pursue(link))
         return ext_blocked_on(completion, EXT_AWAITS_LOCK, link);
     if (EXT_UNLIKELY(link->window->broken) && !completion->error)
         ext_completion_fail(completion, ext_check_usable(link->window, "MPIX_Win_ilock"));
@@ -166,9 +149,11 @@ int ext_ilock(ext_window *set, bool exclusive, int rank, int assertion, ompi_req
     ext_completion completion;
     ext_link *last = NULL;
 
-    end_earlier_ilocks(set, rank);
     const int error = start_locking(&completion, sync, stages, &last);
-    return error ? error : ext_conclude(&completion, sizeof completion, request);
+    if (error)
+        return error;
+    ext_completion_mark_links(&completion);
+    return ext_conclude(&completion, sizeof completion, request);
 }
 
 static void list_in_rank_order(ext_completion *completion, ext_window *set)
@@ -188,8 +173,6 @@ int ext_lock_all(ext_window *set, int assertion)
     ext_completion completion;
 
     keep_order(sync);
-    if (ext_any_pending())
-        ext_pendings_step(); /* as end_earlier_ilocks */
     EXT_SET_FOREACH (member, set) {
         const int error = check_lock_all(member, assertion);
         if (error)

@@ -41,10 +41,11 @@ static ext_record reply_to(const ext_message *message, enum ext_record_type type
 
 static void refuse(ext_peer *origin, const ext_message *message, enum ext_fault fault)
 {
-    const ext_record complaint = reply_to(message, EXT_FAULT, fault);
+    ext_record complaint = reply_to(message, EXT_FAULT, fault);
     const ext_record no_result = reply_to(message, EXT_RESULT, message->head.value);
     const ext_access_body *access = &message->body.access;
 
+    complaint.flags = ext_has_result(access->action) ? EXT_OF_FETCH : 0;
     ext_channel_append(origin, &complaint, &(ext_fault_body){access->displacement, access->bytes});
     if (ext_has_result(access->action))
         ext_channel_append(origin, &no_result, NULL);

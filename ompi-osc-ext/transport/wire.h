@@ -84,6 +84,7 @@ enum ext_record_flag {
     EXT_GATED = 1,          /* ASK: waits for the gate, so that the answer describes the origin's version */
     EXT_WANT_KEY = 2,       /* ASK, and its ANSWER: the area with its keys, for which the target registers it */
     EXT_WANT_AREA = 4,      /* the same for the bounds alone. In a dynamic window, the ASK's data is an address in it */
+    EXT_OF_FETCH = 1,       /* FAULT: an empty RESULT follows */
     EXT_ODD = 1,            /* SIGNAL: the parity of the barrier's number */
     EXT_HAS_VALUES = 2,     /* SIGNAL: data is the two words of a scan or broadcast, not a descriptor */
     EXT_VOTE = 4,           /* SIGNAL: the lowest of the bits that have the or of the barrier's votes so far */
@@ -185,9 +186,11 @@ typedef struct {
 } ext_area;
 
 /* What an origin reads by UCX's get, to learn without the target's help whether it may use its keys. */
+enum { EXT_BEACON_REGIONS = 6 }; /* so that it is one cache line */
 typedef struct {
-    _Atomic(uint64_t) fences;   /* that the target has finished */
-    _Atomic(uint64_t) detaches; /* of regions that had a key */
+    _Atomic(uint64_t) fences;              /* that the target has finished */
+    _Atomic(uint64_t) detaches;            /* of regions that had a key */
+    uint64_t detached[EXT_BEACON_REGIONS]; /* a ring of where the last of those began */
 } ext_beacon;
 
 typedef struct {

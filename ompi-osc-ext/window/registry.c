@@ -107,8 +107,11 @@ void ext_deregister_region(ext_window *window, const void *base)
 
     if (!registration || region_at(window, (uintptr_t)base).end) /* it was attached more than once */
         return;
-    if (registry->beacon.address)
-        ((ext_beacon *)registry->beacon.address)->detaches++;
+    ext_beacon *beacon = registry->beacon.address;
+    if (beacon) {
+        beacon->detached[beacon->detaches % EXT_BEACON_REGIONS] = (uintptr_t)base;
+        beacon->detaches++;
+    }
     ext_map_erase(&registry->regions, (uintptr_t)base);
     ext_ucx_deregister(registration);
 }

@@ -55,6 +55,20 @@ static void join_fence(const struct window *w)
     CHECK_EQ(w->words[0], w->rank == w->size - 1);
 }
 
+static int start_bare_fence(const struct window *w, MPI_Request *requests)
+{
+    MPIX_Win_ifence(0, w->win, requests);
+    return 1;
+}
+
+static void get_and_join_fence(const struct window *w)
+{
+    int64_t got = -1;
+    get_words(w, &got, 1, 0, 0);
+    MPI_Win_fence(0, w->win);
+    CHECK_EQ(got, 0);
+}
+
 static int start_access(const struct window *w, MPI_Request *requests)
 {
     MPI_Group target = group_of_one(w->comm, w->size - 1);
@@ -111,6 +125,8 @@ int main(int argc, char **argv)
         file = open_common_file(&w);
         passed = 0;
         MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win);
+        in_case = "a get from a rank that is in its ifence";
+        take_turns(&w, start_bare_fence, get_and_join_fence);
         in_case = "ifence";
         take_turns(&w, start_fence, join_fence);
         in_case = "icomplete";
