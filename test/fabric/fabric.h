@@ -7,7 +7,8 @@
 
 static inline bool setting_has(const char *variable, const char *text)
 {
-    return getenv(variable) && strstr(getenv(variable), text);
+    const char *value = getenv(variable);
+    return value && strstr(value, text);
 }
 
 static inline bool has_rdma_device(void)
