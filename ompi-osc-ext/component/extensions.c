@@ -162,7 +162,9 @@ static int combine(int error, int count, ompi_win_t *const handles[], ompi_commu
     ext_set_adopt(set, members, member_count);
     /* All ranks get a handle or none does: a fence that only some could call would put the members out of step. */
     ext_pass_barrier(set, EXT_SYNC_COMBINE, EXT_FOR_COMBINE, 0, EXT_NO_CARGO, NULL);
-    error = ext_return(set->broken ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
+    /* Ranks that are past the barrier may have broken the handle already. Its first use will say so. */
+    const bool failed = set->broken == EXT_CREATION_FAILED || set->broken == EXT_KEYS_DIFFER;
+    error = ext_return(failed ? EXT_ERROR(MPI_ERR_WIN, "MPIX_Win_combine failed on another rank") : MPI_SUCCESS);
     if (error)
         PMPI_Win_free(combined);
     return error;
