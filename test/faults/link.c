@@ -1,6 +1,6 @@
 /* Over a slow or lossy link every result is right. Over one that is cut the job waits, and goes on if the link comes
  * back; once TCP gives up, the job ends and says so. Rank 0 asks for the cut by making the file that is named in
- * CUT_REQUEST, which disappears when it is done.
+ * CUT_REQUEST, which is renamed to CUT_DONE when it is done.
  * test: rows=hosts,hosts-rma launch=2 timeout=180 needs=test-hosts */
 #include "faults.h"
 #include <fcntl.h>
@@ -9,15 +9,14 @@ enum { COUNT = 20000, SUM = COUNT };
 
 static void cut_link(void)
 {
-    const char *request = getenv("CUT_REQUEST");
+    const char *request = getenv("CUT_REQUEST"), *done = getenv("CUT_DONE");
 
-    if (!request)
+    if (!request || !done)
         return;
     usleep(500 * 1000); /* until Open MPI's own messages are acknowledged, or it may be the first to give up */
-    if (rank != 0)
-        return;
-    CHECK_EQ(close(creat(request, 0600)), 0);
-    while (access(request, F_OK) == 0)
+    if (rank == 0)
+        CHECK_EQ(close(creat(request, 0600)), 0);
+    while (access(done, F_OK) != 0)
         usleep(1000);
 }
 
