@@ -76,6 +76,12 @@ bool ext_run_end(bool together, int (*poll)(void))
     return true;
 }
 
+bool ext_must_be_running(ext_name name)
+{
+    return ompi_mpi_state == OMPI_MPI_STATE_INIT_COMPLETED && !ompi_async_mpi_finalize &&
+           ext_name_parts(name).jobid == OPAL_PROC_MY_NAME.jobid;
+}
+
 void ext_info_report(opal_info_t *info, const char *key, const char *text)
 {
 #if OMPI_MAJOR_VERSION < 5

@@ -164,6 +164,9 @@ static inline bool ext_finalizing(void)
 #endif
 }
 
+/* Whether the process can't have ended in good order, since its MPI_Finalize would wait for this one's. */
+bool ext_must_be_running(ext_name name);
+
 /* Raises an error that has no valid handle to go to. */
 static inline void ext_raise_without_handle(int error, const char *call)
 {

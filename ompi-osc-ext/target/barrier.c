@@ -103,6 +103,7 @@ static bool await_signal(ext_barrier *barrier, ext_window *window, ext_round rou
         const ext_record head = signal_for(barrier, window, EXT_SPARE_SLOT);
         ext_channel_signal(ext_peer_named(ext_window_name(window, round.from)), &head);
     }
+    ext_peer_check_not_lost(ext_window_name(window, round.from));
     return ext_blocked(&barrier->completion, EXT_AWAITS_SIGNAL, window, round.from);
 }
 

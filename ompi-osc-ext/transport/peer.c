@@ -27,7 +27,7 @@ typedef struct {
 } card;
 
 struct ext_peers {
-    ext_map by_name;
+    ext_map by_name, lost;
     ext_list finding; /* those whose look-up is under way */
     host_id this_host;
     bool address_published;
@@ -274,14 +274,23 @@ bool ext_peers_poll(void)
     return !ext_list_empty(&ext.peers->finding);
 }
 
-/* A process that shares no window with this one any more is free to exit. */
+/* Barriers and posts reach a peer without a link, so a loss is passed over only if the peer may just have exited. */
 void ext_peer_lost(void *argument, const char *cause)
 {
     ext_peer *peer = argument;
     if (peer->links && !ext_finalizing())
         ext_note_loss("lost the connection to rank %u, which shares a window with this one: %s", ext_peer_rank(peer),
                       cause);
+    else if (ext_must_be_running(peer->name))
+        ext_note_loss("lost the connection to rank %u: %s", ext_peer_rank(peer), cause);
     peer->route = EXT_ROUTE_NONE;
+    ext_map_set(&ext.peers->lost, peer->name, 1);
+}
+
+void ext_peer_check_not_lost(ext_name name)
+{
+    if (EXT_UNLIKELY(ext.peers->lost.used) && ext_map_get(&ext.peers->lost, name) && !ext_finalizing())
+        ext_note_loss("lost the connection to rank %u, for which a call is waiting", ext_name_parts(name).vpid);
 }
 
 void ext_peers_visit(void (*each)(ext_peer *peer))
@@ -332,6 +341,7 @@ void ext_peers_close(void)
 {
     ext_peers_visit(destroy);
     ext_map_clear(&ext.peers->by_name);
+    ext_map_clear(&ext.peers->lost);
     free(ext.peers->hosts);
     free(ext.peers);
     ext.self = NULL;

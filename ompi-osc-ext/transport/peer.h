@@ -87,6 +87,9 @@ void ext_peer_connect_self(void);
 /* The `lost` handler. */
 void ext_peer_lost(void *peer, const char *cause);
 
+/* For a call that waits for a record from that process: ends the job if the connection to it is lost. */
+void ext_peer_check_not_lost(ext_name name);
+
 static inline unsigned ext_peer_rank(const ext_peer *peer)
 {
     return ext_name_parts(peer->name).vpid;
