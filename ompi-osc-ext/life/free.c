@@ -72,6 +72,7 @@ static void free_at_finalize(ext_window *window)
     ext_links_abandon(window);
     ext_requests_hand_over();
     if (ext_window_has_transfers(window)) {
+        window->broken = EXT_LEFT_AT_FINALIZE; /* so that the replies to what was abandoned are dropped */
         OBJ_RETAIN(&window->attributes);
         return;
     }

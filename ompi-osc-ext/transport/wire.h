@@ -112,6 +112,7 @@ enum ext_breakage {
     EXT_CALLS_DIFFER,
     EXT_CHANGED_ALONE,
     EXT_NEVER_REBOUND,
+    EXT_LEFT_AT_FINALIZE,
     EXT_BREAKAGES
 };
 

@@ -35,6 +35,7 @@ const char *ext_breakage_text(enum ext_breakage cause)
 {
     static const char *const texts[EXT_BREAKAGES] = {
         [EXT_CREATION_FAILED] = "its creation failed on another rank",
+        [EXT_LEFT_AT_FINALIZE] = "it was not freed before MPI_Finalize",
         [EXT_KEYS_DIFFER] = "its ranks created it with different info keys",
         [EXT_CALLS_DIFFER] = "its ranks made different collective calls: fence, MPI_MODE_NOPRECEDE, set_info or free",
         [EXT_CHANGED_ALONE] = "a rank made a collective change to it, such as MPI_Win_set_info, while another waits "
