@@ -87,7 +87,7 @@ static void mark(const ext_completion *completion, bool pending)
 }
 
 /* Whether a rank on this host may have to wait for a later step. Of two ranks, each sends only one signal, and
- * on mapped memory needs no more of the other. */
+ * on mapped memory needs no more of the other once that has left. */
 static bool may_hold_up_neighbour(const ext_completion *completion)
 {
     const ext_window *set = completion->sync.set;
@@ -97,7 +97,7 @@ static bool may_hold_up_neighbour(const ext_completion *completion)
     if (!set->family->neighbour_count && !set->family->spans_jobs)
         return false;
     if (name == EXT_SYNC_FENCE)
-        return set->ranks > 2 || what != EXT_AWAITS_SIGNAL ||
+        return set->ranks > 2 || what != EXT_AWAITS_SIGNAL || ext_channels_sending() ||
                (set->flavor != MPI_WIN_FLAVOR_ALLOCATE && set->flavor != MPI_WIN_FLAVOR_SHARED);
     return name == EXT_SYNC_COMPLETE || name == EXT_SYNC_UNLOCK;
 }
