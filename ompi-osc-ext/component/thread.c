@@ -112,14 +112,17 @@ static bool serve(helper *self, uint64_t *limit)
         return false;
     self->sleeps_for_ever = false;
     ext_requests_defer(true);
-    const int events = ext_poll_in_background();
+    int events = ext_poll_in_background();
+    bool armed = !events && arm(self);
+    /* A verbs device need not announce what has come between the poll and the arming. */
+    if (armed && self->source == FROM_UCX && (events = ext_poll_in_background()))
+        armed = false;
     ext_requests_defer(false);
     if (events) {
         self->nap = ext_max(self->nap / 2, SHORTEST_NS);
         self->pause = SHORTEST_NS;
         self->served = true;
     }
-    const bool armed = !events && arm(self);
     self->refusals = events || armed ? 0 : self->refusals + 1;
     if (!armed)
         return false;

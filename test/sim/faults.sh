@@ -71,6 +71,7 @@ plant note-gone-at-unlock lock-order hangs origin/lock.c 's/event == GRANT || ev
 plant search-beside-request no-deadlock error target/deadlock.c 's/ext.pendings->closing/false/'
 plant credit-not-given full-inbox hangs window/inbox.c '/^int ext_inbox_take/,/^}/s/from->returned++;//'
 plant iflush-covers-later full-inbox hangs sync/flush.c 's/return nonblocking ? earlier_at_targets :/return/'
+plant no-poll-after-arming absent-target late component/thread.c 's/if (armed && self->source == FROM_UCX/if (false/'
 plant key-before-the-fence late-epoch wrong origin/keys.c 's/past_fence = ext_link_past_fence(link)/past_fence = true/'
 plant queue-not-abandoned failed-creation 'the component ended' origin/route.c '/^static void abandon/,/^}/s/while (work->queue.last)/while (false)/'
 plant breakage-not-owed failed-creation 'unsent BROKEN' target/breakage.c 's/ext_owe(peer, EXT_PATIENCE_NS);/(void)0;/'

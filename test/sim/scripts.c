@@ -737,6 +737,34 @@ static void rebind_under_lock(int rank, MPI_Comm world)
         expect_some_error(world);
 }
 
+static void two_served_over_rdma(struct setup *setup, uint64_t seed)
+{
+    two_over_rdma(setup, seed);
+    setup->progress_thread = EXT_AUTO;
+}
+
+/* The progress thread misses no message, however soon after the last it comes. */
+static void absent_target(int rank, MPI_Comm world)
+{
+    MPI_Win win;
+
+    open_window(world, NULL, NULL, &win);
+    MPI_Barrier(world);
+    if (rank == 0) {
+        const uint64_t began = now;
+        MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win);
+        for (int i = 0; i < 20; i++) {
+            MPI_Accumulate(&one, 1, MPI_LONG, 1, 0, 1, MPI_LONG, MPI_SUM, win);
+            MPI_Win_flush(1, win);
+        }
+        MPI_Win_unlock(1, win);
+        expect_within("the epoch", began, ABSENCE / 2);
+    } else {
+        pause_for(ABSENCE);
+    }
+    MPI_Win_free(&win);
+}
+
 const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_unlock},
                                    {"shared-epoch", two_with_threads, shared_epoch},
                                    {"starved-writer", four_ranks, starved_writer},
@@ -751,6 +779,7 @@ const struct scenario scripts[] = {{"foreign-unlock", two_with_threads, foreign_
                                    {"no-deadlock", three_without_threads, no_deadlock},
                                    {"full-inbox", three_at_hand, full_inbox},
                                    {"late-epoch", two_over_rdma, late_epoch},
+                                   {"absent-target", two_served_over_rdma, absent_target},
                                    {"short-lives", four_ranks, short_lives},
                                    {"failed-creation", three_with_atomics, failed_creation},
                                    {"lone-set-info", two_with_errors, lone_set_info},

@@ -36,6 +36,7 @@ struct adapter {
     struct traffic traffic;
     int connections;
     bool woken;
+    bool unannounced; /* all that is due came before the arming, and a verbs device tells only of what comes after */
 };
 
 struct ucp_ep {
@@ -84,6 +85,7 @@ static void happen(struct timed_event *event)
         return;
     }
     join(&flight->poller->ucx->due, flight);
+    flight->poller->ucx->unannounced = false;
     nudge(flight->poller);
 }
 
@@ -199,7 +201,10 @@ int connections_so_far(void)
 
 int ext_ucx_arm(void)
 {
-    return self->ucx->due.first ? -1 : 0;
+    if (job.setup.rdma)
+        pause_for(some_time(MICROSECOND, 100 * MICROSECOND));
+    self->ucx->unannounced = job.setup.rdma;
+    return self->ucx->due.first && !job.setup.rdma ? -1 : 0;
 }
 
 void ext_ucx_wake(void)
@@ -214,7 +219,7 @@ int __wrap_ppoll(struct pollfd *descriptors, nfds_t count, const struct timespec
     const uint64_t end = end_of_sleep(limit);
 
     (void)descriptors, (void)count, (void)mask;
-    while (!self->ucx->due.first && !self->ucx->woken && now < end)
+    while ((!self->ucx->due.first || self->ucx->unannounced) && !self->ucx->woken && now < end)
         pause_until(end);
     self->ucx->woken = false;
     return now < end;
