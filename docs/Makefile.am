@@ -1,5 +1,5 @@
 # Installs the manual and the man pages. `man -M docs/man NAME` reads the latter in place.
-dist_doc_DATA = $(wildcard $(srcdir)/*.md)
+dist_doc_DATA = $(wildcard $(srcdir)/*.md $(srcdir)/*.svg)
 dist_man3_MANS = \
     man/man3/MPIX_Accumulate_notify.3 man/man3/MPIX_Accumulate_notify_c.3 man/man3/MPIX_Get_accumulate_notify.3 \
     man/man3/MPIX_Get_accumulate_notify_c.3 man/man3/MPIX_Get_notify.3 man/man3/MPIX_Get_notify_c.3 \

@@ -4,7 +4,7 @@ AM_CFLAGS = $(WARN_CFLAGS)
 AM_LDFLAGS = -no-install
 LDADD = $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 
-noinst_PROGRAMS = halo notify combine rebind kmers
+noinst_PROGRAMS = halo notify combine rebind kmers mistakes
 halo_LDADD =
 
 EXTRA_DIST = demo

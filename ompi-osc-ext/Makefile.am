@@ -13,6 +13,7 @@ mca_osc_ext_la_SOURCES = \
     base/context.c \
     base/guard.c \
     base/map.c \
+    base/poison.c \
     base/private.c \
     base/report.c \
     base/system.c \
@@ -54,6 +55,7 @@ mca_osc_ext_la_SOURCES = \
     window/memory.c \
     window/mirror.c \
     window/pool.c \
+    window/quarantine.c \
     window/regions.c \
     window/registry.c \
     window/rounds.c \
@@ -99,9 +101,30 @@ mca_osc_ext_la_SOURCES = \
     life/create.c \
     life/free.c \
     life/query.c \
+    report/diagnosis.c \
+    report/inquiry.c \
+    report/label.c \
     report/log.c \
     report/observers.c \
+    report/profile.c \
+    report/python.c \
+    report/site.c \
+    report/stall.c \
     report/summary.c \
+    report/text.c \
+    report/timeline.c \
+    report/trace.c \
+    report/check/buffers.c \
+    report/check/check.c \
+    report/check/clock.c \
+    report/check/findings.c \
+    report/check/issue.c \
+    report/check/leaks.c \
+    report/check/ledger.c \
+    report/check/letters.c \
+    report/check/races.c \
+    report/check/stores.c \
+    report/check/verdict.c \
     component/alloc_mem.c \
     component/component.c \
     component/extensions.c \
@@ -109,7 +132,7 @@ mca_osc_ext_la_SOURCES = \
     component/module.c \
     component/parameters.c \
     component/thread.c
-EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*/*.h $(srcdir)/transport/*/*.h))
+EXTRA_DIST = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*/*.h $(srcdir)/*/*/*.h))
 
 lib_LTLIBRARIES = libompi-osc-ext.la
 libompi_osc_ext_la_LDFLAGS = -version-info 1:0:1

@@ -1,6 +1,6 @@
 # Builds each test program TOPIC/NAME from TOPIC/NAME.c; a new file needs no line here. ./run runs them.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(top_srcdir)/ompi-osc-ext/mpix
-AM_CFLAGS = $(WARN_CFLAGS) -pthread
+AM_CFLAGS = $(WARN_CFLAGS) -g -pthread
 
 found = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 not_topics = bindings/% clients/% fuzz/% model/% sim/%

@@ -8,4 +8,5 @@ struct ext_settings ext_settings = {.cma = true,
                                     .progress_thread = EXT_AUTO,
                                     .shared_memory = true,
                                     .private_structures = true,
+                                    .stall_report = EXT_STALL_REPORT_SECONDS,
                                     .alloc_mem = EXT_ALLOC_MEM_AUTO};

@@ -34,8 +34,7 @@ typedef struct {
     struct { /* target/progress.c: what the progress threads see of the application's rounds, without the guard */
         _Atomic(uint64_t) when;
         atomic_uint events;
-        atomic_int
-            giving_way; /* threads that are in a wait, and may have yielded their core; changed under the guard */
+        atomic_int giving_way;  /* waiting threads that may have yielded their core; changed under the guard */
         unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
     char *loss;         /* base/report.c: the first loss of a peer, which is to end the job */
@@ -52,14 +51,15 @@ typedef struct {
     struct ext_channels *channels; /* transport/channel.c */
     struct ext_intake *intake;     /* transport/intake.c */
 
-    struct ext_pool *pool;           /* window/pool.c */
-    struct ext_heap *heap;           /* window/heap.c; NULL until the first MPI_Alloc_mem */
-    struct ext_chunks *favoured;     /* window/chunks.c: the pool's or the heap's, if they may keep a large spare */
-    pthread_mutex_t fork_mutex;      /* window/heap.c */
-    struct ext_directory *directory; /* window/directory.c */
-    struct ext_families *families;   /* window/family.c */
-    struct ext_retired *retired;     /* window/memory.c */
-    struct ext_windows *windows;     /* window/window.c */
+    struct ext_pool *pool;             /* window/pool.c */
+    struct ext_heap *heap;             /* window/heap.c; NULL until the first MPI_Alloc_mem */
+    struct ext_chunks *favoured;       /* window/chunks.c: the pool's or the heap's, if they may keep a large spare */
+    pthread_mutex_t fork_mutex;        /* window/heap.c */
+    struct ext_directory *directory;   /* window/directory.c */
+    struct ext_families *families;     /* window/family.c */
+    struct ext_retired *retired;       /* window/memory.c */
+    struct ext_quarantine *quarantine; /* window/quarantine.c; NULL unless a memory checker watches */
+    struct ext_windows *windows;       /* window/window.c */
 
     struct ext_ops *ops;             /* origin/op.c */
     struct ext_traffic *traffic;     /* origin/link.c */
@@ -72,7 +72,24 @@ typedef struct {
     struct ext_breakages *breakages; /* target/breakage.c */
     struct ext_probes *probes;       /* target/deadlock.c */
 
-    struct ext_summary *summary; /* report/summary.c */
+    struct ext_sites *sites;         /* report/site.c */
+    struct ext_labels *labels;       /* report/label.c */
+    struct ext_stalls *stalls;       /* report/stall.c */
+    struct ext_inquiries *inquiries; /* report/inquiry.c */
+    struct ext_profiles *profiles;   /* report/profile.c */
+    uint64_t summary_began;          /* report/summary.c */
+    struct ext_trace *trace;         /* report/trace.c */
+    struct {                         /* the files of these names in report/check/ */
+        struct ext_clocks *clock;
+        struct ext_letters *letters;
+        struct ext_issued *issue;
+        struct ext_buffers *buffers;
+        struct ext_races *races;
+        struct ext_stores *stores;
+        struct ext_leaks *leaks;
+        struct ext_findings *findings;
+        size_t ledger;
+    } check;
 
     struct ext_helpers *helpers; /* component/thread.c */
     bool named, started;         /* component/component.c: by the parameter `osc`; by the first window */

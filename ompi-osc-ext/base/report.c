@@ -11,13 +11,27 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { REPEATS = 8 };
+enum { REPEATS = 8, PREFIX = 128 };
+
+static int write_prefix(char *line)
+{
+    return snprintf(line, PREFIX, "[%.64s rank %u] osc ext: ", opal_process_info.nodename, OPAL_PROC_MY_NAME.vpid);
+}
+
+void ext_print(const char *text)
+{
+    char *line = ext_alloc(PREFIX + strlen(text) + 1);
+    char *end = stpcpy(line + write_prefix(line), text);
+
+    *end++ = '\n';
+    (void)fwrite(line, 1, (size_t)(end - line), stderr);
+    free(line);
+}
 
 static void print(const char *format, va_list arguments)
 {
     char line[640]; /* put together here, since fprintf to an unbuffered stream takes 8 KiB of stack */
-    const int start =
-        snprintf(line, sizeof line, "[%.64s rank %u] osc ext: ", opal_process_info.nodename, OPAL_PROC_MY_NAME.vpid);
+    const int start = write_prefix(line);
     (void)vsnprintf(line + start, sizeof line - (size_t)start - 1, format, arguments);
     const size_t length = strlen(line);
     line[length] = '\n';

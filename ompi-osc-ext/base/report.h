@@ -27,6 +27,9 @@ void ext_note_loss(const char *format, ...) EXT_PRINTF(1) __attribute__((cold));
 #define EXT_ASSERT(condition) ((void)sizeof(!(condition)))
 #endif
 
+/* Prints a text of any length, in one piece. Lines after its first should be indented. */
+void ext_print(const char *text);
+
 /* Prints if osc_base_verbose is at least `level`; at -1, always. */
 void ext_verbose(int level, const char *format, ...) EXT_PRINTF(2);
 

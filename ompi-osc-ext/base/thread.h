@@ -19,6 +19,13 @@ typedef struct ext_thread {
     } path[EXT_PATHS];
     _Atomic(uint64_t) offers; /* of errands, which count as messages */
 
+    /* About the call that it is in. */
+    uint64_t site; /* report/check/check.c */
+    struct {       /* report/profile.c */
+        uint64_t began, waited;
+        int rank;
+    } profile;
+
     /* Scratch memory; NULL until it is needed. */
     struct iovec *cma_blocks;              /* transport/shm/cma.c */
     struct ext_errand_space *errand_space; /* transport/shm/errand.c */

@@ -26,8 +26,7 @@ void ext_tick_due(ext_thread *me)
     ext_progress();
 }
 
-/* Waits shorter than one round are not timed: reading the clock would lengthen them. */
-static void account(ext_waiter *waiter)
+void ext_wait_account(ext_waiter *waiter)
 {
     const uint64_t now = ext_now_ns();
     const uint64_t passed = waiter->clock ? now - waiter->clock : 0;
@@ -50,7 +49,7 @@ void ext_wait_turn(ext_waiter *waiter)
         ext_enter();
         return;
     }
-    account(waiter);
+    ext_wait_account(waiter);
     count_giving_way(1);
     ext_progress();
     if (waiter->turns > PATIENT_TURNS && !opal_progress_yield_when_idle) {

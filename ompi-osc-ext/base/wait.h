@@ -32,6 +32,10 @@ typedef struct {
     uint64_t waited; /* in nanoseconds; lags by a few turns */
 } ext_waiter;
 
+/* Reads the clock, and counts the time since the waiter last did. A turn does so only now and then, since that would
+ * lengthen the shortest waits. */
+void ext_wait_account(ext_waiter *waiter);
+
 /* One turn of a wait. Only origin/completion.c loops on it. */
 void ext_wait_turn(ext_waiter *waiter);
 

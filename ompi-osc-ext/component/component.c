@@ -9,7 +9,9 @@
 #include "data/datatype.h"
 #include "life/life.h"
 #include "origin/pending.h"
+#include "report/label.h"
 #include "report/observers.h"
+#include "report/stall.h"
 #include "sync/separate.h"
 #include "target/dispatch.h"
 #include "target/progress.h"
@@ -85,6 +87,7 @@ static int progress(void)
         return 0;
     const int events = ext.networked || ext_any_pending() ? poll_in_bursts() : ext_poll();
     ext_memory_poll();
+    ext_stalls_poll();
     ext_helpers_check();
     if (ext.on_leaving)
         ext.on_leaving();
@@ -160,6 +163,8 @@ static int select_component(ompi_win_t *handle, void **base, size_t size, ext_un
         *model = hints.of[EXT_HINT_SEPARATE] ? MPI_WIN_SEPARATE : MPI_WIN_UNIFIED;
         if (flavor != MPI_WIN_FLAVOR_DYNAMIC)
             *base = creation.base;
+        if (EXT_UNLIKELY(ext_observes_all_windows()))
+            ext_label_creation(window);
     }
     return ext_return(error);
 }

@@ -20,7 +20,11 @@ static const struct {
      "Use Open MPI's private structures where a trial shows that they are as expected. 0: take the plain, slower "
      "routes",
      &ext_settings.private_structures},
-    {"summary", "Print each rank's counts, and hints that would have helped, in MPI_Finalize", &ext_settings.summary},
+    {"summary", "Print each rank's profile, and hints that would have helped, in MPI_Finalize", &ext_settings.summary},
+    {"check",
+     "Report races between one-sided accesses, buffers that are used too early, and leaks. All operations then go by "
+     "message, and a progress thread serves them",
+     &ext_settings.check},
     {"log", "Print a line for each call, and for each record that is sent or received. For maintainers",
      &ext_settings.log},
 };
@@ -74,8 +78,9 @@ static void add_counters(void)
     add_counter("network_messages", "Packets sent to other hosts", NULL, &ext.statistics.network_packets);
     add_counter("descriptor_fetches", "Descriptors of other ranks that had to be read or asked for", NULL,
                 &ext.statistics.descriptor_fetches);
-    add_counter("wait_ns", "Nanoseconds spent waiting, without the first microsecond or so of each wait", NULL,
-                &ext.statistics.wait_ns);
+    add_counter("wait_ns",
+                "Nanoseconds spent waiting, in a job on one host without the first microsecond or so of each wait",
+                NULL, &ext.statistics.wait_ns);
     add_counter("registrations", "Times that memory of a window was registered with UCX for other ranks to reach", NULL,
                 &ext.statistics.registrations);
     add_counter("bytes_in_place", "Bytes of messages that were received straight into a window or a result buffer",
@@ -126,6 +131,12 @@ int ext_register_parameters(void)
                           "wherever they would otherwise wait, that is between hosts and where cross-memory attach "
                           "is refused. 1: everywhere. 0: start no thread",
                           MCA_BASE_VAR_TYPE_INT, &mca_base_var_enum_auto_bool, &ext_settings.progress_thread);
+    if (!error)
+        error = add_parameter("stall_report", "Seconds after which a waiting rank says what it waits for. 0: never",
+                              MCA_BASE_VAR_TYPE_INT, NULL, &ext_settings.stall_report);
+    if (!error)
+        error = add_parameter("trace", "A folder that gets the job's timeline, for Perfetto, in MPI_Finalize",
+                              MCA_BASE_VAR_TYPE_STRING, NULL, &ext_settings.trace);
     for (size_t i = 0; i < EXT_LENGTH(switches) && !error; i++)
         error = add_parameter(switches[i].name, switches[i].help, MCA_BASE_VAR_TYPE_BOOL, NULL, switches[i].value);
     ext_hints_reset_defaults();
@@ -143,6 +154,16 @@ int ext_register_parameters(void)
 
 void ext_parameters_apply(void)
 {
+    if (ext_settings.stall_report < 0) {
+        ext_warn("ignoring the MCA parameter osc_ext_stall_report: it is %d, and must not be negative",
+                 ext_settings.stall_report);
+        ext_settings.stall_report = EXT_STALL_REPORT_SECONDS;
+    }
+    if (ext_settings.check) { /* a target must apply every operation itself, and whatever it is doing */
+        ext_settings.shared_memory = false;
+        ext_settings.ucx_rma = EXT_UCX_RMA_NEVER;
+        ext_settings.progress_thread = ext_settings.progress_thread ? ext_settings.progress_thread : EXT_AUTO;
+    }
     for (int hint = 0; hint < EXT_HINTS; hint++)
         if (hint_defaults[hint] &&
             !ext_hint_parse(hint, hint_defaults[hint], "MCA parameter", &ext_default_hints.of[hint]))

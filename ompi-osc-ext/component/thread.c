@@ -187,7 +187,8 @@ static void on_leaving(void)
     struct ext_helpers *helpers = ext.helpers;
 
     ext_end_if_lost();
-    ext_requests_hand_over(); /* a flush that found nothing left to wait for has completed them too */
+    if (EXT_LIKELY(!ext_settings.check))
+        ext_requests_hand_over(); /* a flush that found nothing left to wait for has completed them too */
     if (!ext_poll_again())
         return;
     atomic_store_explicit(&helpers->leavings, helpers->leavings + 1, memory_order_relaxed);

@@ -2,8 +2,17 @@
 #include "life/life.h"
 
 #include "base/accelerator.h"
+#include "origin/event.h"
 #include "window/memory.h"
 #include "window/registry.h"
+
+static int attach(ext_window *window, void *base, size_t size, uint64_t reference)
+{
+    const int error = ext_regions_attach(window->regions, base, size, reference);
+    if (!error && size)
+        EXT_ON(window, memory, window, (uintptr_t)base, size);
+    return error;
+}
 
 int ext_window_attach(ext_window *window, void *base, size_t size)
 {
@@ -14,10 +23,10 @@ int ext_window_attach(ext_window *window, void *base, size_t size)
     if (size && only_rank != EXT_NO_RANK && only_rank != (uint32_t)window->rank)
         return EXT_ERROR(MPI_ERR_RMA_ATTACH, "MPI_Win_attach: osc_ext_only_rank is %u, not this rank", only_rank);
     if (!size || !ext_on_device(base))
-        return ext_regions_attach(window->regions, base, size, ext_window_expose(window, base, size));
+        return attach(window, base, size, ext_window_expose(window, base, size));
     const int error = ext_check_device(MPI_ERR_BUFFER, "MPI_Win_attach");
     ext.serves_device |= !error;
-    return error ? error : ext_regions_attach(window->regions, base, size, EXT_ON_DEVICE);
+    return error ? error : attach(window, base, size, EXT_ON_DEVICE);
 }
 
 int ext_window_detach(ext_window *window, const void *base)
@@ -26,5 +35,6 @@ int ext_window_detach(ext_window *window, const void *base)
         return EXT_ERROR(MPI_ERR_RMA_FLAVOR, "MPI_Win_detach: the window is not dynamic");
     const int error = ext_regions_detach(window->regions, base);
     ext_deregister_region(window, base);
+    EXT_ON(window, memory, window, (uintptr_t)base, 0);
     return error;
 }

@@ -64,6 +64,7 @@ int ext_window_rebind(ext_window *window, void *base, MPI_Aint size, int disp_un
     window->own.size = (uint64_t)size;
     window->own.disp_unit = (uint32_t)disp_unit;
     window->own.memory = ext_window_expose(window, base, (size_t)size);
+    EXT_ON(window, memory, window, window->own.address, window->own.size);
     ext_window_republish(window);
     ext_attributes_rebind(window->handle, base, size, disp_unit);
     return MPI_SUCCESS;

@@ -230,6 +230,8 @@ int ext_window_create(ompi_win_t *handle, ext_family *family, ext_creation *crea
         return error;
     }
     ext.statistics.windows++;
+    EXT_ON(window, life, window, EXT_ENTERING);
+    EXT_ON(window, memory, window, window->own.address, window->own.size);
     if (!is_contiguous_shared(window))
         ext_window_describe(window);
     if (is_contiguous_shared(window) || window->hints.of[EXT_HINT_EAGER])

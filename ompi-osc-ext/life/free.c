@@ -14,6 +14,8 @@
 void ext_window_discard(ext_window *window, bool peers_done)
 {
     const ext_id id = window->id;
+    if (!ext_finalizing())
+        EXT_ON(window, life, window, EXT_LEAVING);
     ext_requests_cancel(window);
     ext_set_leave(window);
     ext_origin_destroy(window);
@@ -68,6 +70,7 @@ static bool transfers_ended(ext_completion *completion)
 
 static void free_at_finalize(ext_window *window)
 {
+    EXT_ON(window, life, window, EXT_LEAVING);
     ext_pendings_abandon(window);
     ext_links_abandon(window);
     ext_requests_hand_over();
@@ -100,10 +103,14 @@ void ext_window_free(ext_window *window)
     if (window->flavor != EXT_FLAVOR_COMBINED)
         ext_on_sync(&sync, EXT_ENTERING);
     ext_barrier_start(&barrier, sync, synchronises ? together : alone, EXT_FOR_FREE, EXT_NO_CARGO);
+    barrier.votes = window->ever_locked;
     if (synchronises)
         ext_links_visit(window, ask_after_unlock, &barrier.completion);
     else if (ext_barrier_is_awaited(window))
         ext_window_break(window, EXT_CALLS_DIFFER);
     ext_await(&barrier.completion);
+    window->ever_locked = barrier.votes;
+    if (window->flavor != EXT_FLAVOR_COMBINED)
+        ext_on_sync(&sync, EXT_LEAVING);
     ext_window_discard(window, !window->broken && (synchronises || !loadable));
 }

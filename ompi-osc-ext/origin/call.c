@@ -2,6 +2,7 @@
 #include "origin/call.h"
 
 #include "base/accelerator.h"
+#include "base/settings.h"
 #include "base/system.h"
 #include "base/wait.h"
 #include "data/datatype.h"
@@ -108,9 +109,11 @@ static void fill_in(ext_op *op, const ext_call *call, const ext_intent *intent)
         op->layout = hold_layout(call->target.type);
 }
 
-static int submit(ext_window *window, int rank, ext_op *op)
+static int submit(ext_window *window, const ext_call *call, ext_op *op)
 {
-    op->link = ext_link_to(window, rank);
+    op->link = ext_link_to(window, call->rank);
+    op->call = call->name;
+    EXT_ON(window, operation, op, call, EXT_ENTERING);
     op->looks = ext_keys_looks(op->link);
     ext_lock_join_all(op->link);
     return ext_op_submit(op);
@@ -227,18 +230,19 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
 
     op->on_device = on_device;
     fill_in(op, call, intent);
-    const int error = submit(window, call->rank, op);
+    const int error = submit(window, call, op);
     ext_link *link = op->link;
     const bool unfinished = op->holds > 1, has_layout = op->layout || op->operand.layout || op->result.layout;
     if (!error && call->request) {
-        op->request = unfinished ? ext_request_new(window->handle) : NULL;
+        op->request = unfinished || ext_settings.check
+                          ? ext_request_for(link, call->name, call->counter != EXT_NO_COUNTER)
+                          : NULL;
         *call->request = op->request ? &op->request->super : &ompi_request_empty;
     }
+    EXT_ON(window, operation, op, call, EXT_LEAVING);
     ext_op_drop(op);
     if (error)
         return error;
-    if (EXT_UNLIKELY(window->observed))
-        ext_report_operation(link, call);
     if (call->counter != EXT_NO_COUNTER)
         see_notification_off(link);
     if (unfinished && !ext_call_never_waits(call))
@@ -249,6 +253,8 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
 int ext_call_start(ext_window *window, const ext_call *call)
 {
     ext_intent intent;
+
+    EXT_ON(window, call, );
     const ext_link *link = ext_link_find(window, call->rank);
     int error = check_epoch(window, call, link);
 
@@ -274,9 +280,12 @@ int ext_call_start(ext_window *window, const ext_call *call)
 
 int ext_call_notify(ext_window *window, int rank, int32_t counter)
 {
+    const ext_call call = {.name = EXT_CALL_PUT, .rank = rank, .counter = counter};
     ext_op *op = ext_op_new();
+
     op->counter = counter;
-    const int error = submit(window, rank, op);
+    const int error = submit(window, &call, op);
+    EXT_ON(window, operation, op, &call, EXT_LEAVING);
     ext_op_drop(op);
     return error;
 }

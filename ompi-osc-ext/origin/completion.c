@@ -168,23 +168,45 @@ int ext_completion_end(ext_completion *completion)
     return completion->error;
 }
 
+const char *ext_awaited_text(enum ext_awaited what)
+{
+    static const char *const texts[] = {[EXT_AWAITS_NOTHING] = "waiting",
+                                        [EXT_AWAITS_OPERATIONS] = "waiting for operations",
+                                        [EXT_AWAITS_LOCK] = "waiting for a lock",
+                                        [EXT_AWAITS_POST] = "waiting for a post",
+                                        [EXT_AWAITS_GATE] = "waiting for a creation, fence or version",
+                                        [EXT_AWAITS_SIGNAL] = "waiting for a signal",
+                                        [EXT_AWAITS_COMPLETES] = "waiting for completes",
+                                        [EXT_AWAITS_COUNTER] = "waiting for a counter",
+                                        [EXT_AWAITS_ARRIVAL] = "waiting for an arrival",
+                                        [EXT_AWAITS_TRANSPORT] = "waiting for the transport"};
+    return texts[what];
+}
+
 static void wait_for(ext_completion *completion)
 {
     bool reported = ext_sync_observed(&completion->sync);
     uint64_t next_pulse = PULSE_NS;
+    int awaited = completion->obstacle.rank;
     ext_waiter waiter = {0};
 
     if (reported)
-        ext_report_wait(completion, EXT_ENTERING, 0);
+        EXT_REPORT(wait, completion, EXT_ENTERING, 0);
+    if (reported || ext.networked)
+        ext_wait_account(&waiter);
     for (ext_wait_turn(&waiter); !ext_completion_step(completion); ext_wait_turn(&waiter)) {
-        if (EXT_LIKELY(waiter.waited < next_pulse))
+        if (EXT_LIKELY(waiter.waited < next_pulse && (!reported || completion->obstacle.rank == awaited)))
             continue;
-        ext_report_wait(completion, EXT_WAITING, waiter.waited);
+        awaited = completion->obstacle.rank;
+        ext_wait_account(&waiter);
+        EXT_REPORT(wait, completion, EXT_WAITING, waiter.waited);
         next_pulse = waiter.waited + PULSE_NS;
         reported = true;
     }
+    if (waiter.clock)
+        ext_wait_account(&waiter);
     if (EXT_UNLIKELY(reported))
-        ext_report_wait(completion, EXT_LEAVING, waiter.waited);
+        EXT_REPORT(wait, completion, EXT_LEAVING, waiter.waited);
 }
 
 int ext_await(ext_completion *completion)
@@ -204,14 +226,20 @@ int ext_await_link(enum ext_sync_name name, ext_link *link, bool (*each)(ext_com
     return ext_await(&completion);
 }
 
+ext_obstacle ext_link_obstacle(ext_link *link)
+{
+    const ext_link *locked = ext_lock_awaited_by(link);
+    if (locked)
+        return (ext_obstacle){EXT_AWAITS_LOCK, locked->rank, locked->window};
+    return (ext_obstacle){ext_link_lacks_post(link) ? EXT_AWAITS_POST : EXT_AWAITS_OPERATIONS, link->rank,
+                          link->window};
+}
+
 ext_obstacle ext_completion_obstacle(const ext_completion *completion)
 {
     const ext_obstacle found = completion->obstacle;
     if (found.what != EXT_AWAITS_OPERATIONS && found.what != EXT_AWAITS_LOCK)
         return found;
-    ext_link *link = ext_link_find(found.window, found.rank);
-    const ext_link *locked = ext_lock_awaited_by(link);
-    if (locked)
-        return (ext_obstacle){EXT_AWAITS_LOCK, locked->rank, locked->window};
-    return ext_link_lacks_post(link) ? (ext_obstacle){EXT_AWAITS_POST, found.rank, found.window} : found;
+    const ext_obstacle closer = ext_link_obstacle(ext_link_find(found.window, found.rank));
+    return closer.what == EXT_AWAITS_OPERATIONS ? found : closer;
 }

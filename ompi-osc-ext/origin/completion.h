@@ -35,6 +35,9 @@ enum ext_awaited {
     EXT_AWAITS_TRANSPORT   /* that packets leave, that a peer is found, or that UCX finishes */
 };
 
+/* Such as "waiting for a lock". */
+const char *ext_awaited_text(enum ext_awaited what);
+
 /* Why a stage is not done. */
 typedef struct {
     enum ext_awaited what;
@@ -148,5 +151,7 @@ static inline bool ext_blocked_on(ext_completion *completion, enum ext_awaited w
 
 /* What the last step was blocked by. Operations that wait for a lock or a post count as that. */
 ext_obstacle ext_completion_obstacle(const ext_completion *completion);
+/* What the link's operations wait for. */
+ext_obstacle ext_link_obstacle(ext_link *link);
 
 #endif

@@ -2,6 +2,7 @@
 #include "origin/paths.h"
 
 #include "base/guard.h"
+#include "base/settings.h"
 #include "transport/shm/cma.h"
 
 #include <stdlib.h>
@@ -73,7 +74,6 @@ static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclus
     const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
     ext_cursor target, operand, result;
 
-    ext_count_op(EXT_LOAD_STORE, op->bytes);
     if (EXT_UNLIKELY(op->on_device)) {
         stage(op, (ext_span){address, op->layout}, NULL, exclusion);
         return;
@@ -136,15 +136,34 @@ static void end_copy(const ext_op *op, bool has_left)
     }
 }
 
-void ext_op_load_store(const ext_op *op, uintptr_t address)
+static void report_copy(const ext_op *op, uintptr_t address, enum ext_moment moment)
+{
+    const ext_visit visit = {ext.self,  op->action, {address, op->layout},        0,
+                             op->bytes, op->bytes,  op->counter != EXT_NO_COUNTER};
+
+    if (op->link->peer == ext.self)
+        EXT_REPORT(visit, op->link->window, &visit, moment);
+    if (ext_has_result(op->action))
+        EXT_REPORT(result, op, 0, op->bytes, moment);
+}
+
+/* The checker keeps the guard, so that nothing comes between its two moments. */
+void ext_op_load_store(ext_op *op, uintptr_t address)
 {
     const ext_exclusion exclusion =
         ext_link_exclusion(op->link, op->action, (ext_span){address, op->layout}, op->bytes);
     ext_view *view = ext_view_retain(op->link->memory_view); /* the link may move on to another attached region */
 
-    const bool has_left = begin_copy(op);
-    load_store(op, address, exclusion);
-    end_copy(op, has_left);
+    ext_op_takes(op, EXT_LOAD_STORE);
+    if (EXT_UNLIKELY(ext_settings.check)) {
+        report_copy(op, address, EXT_ENTERING);
+        load_store(op, address, exclusion);
+        report_copy(op, address, EXT_LEAVING);
+    } else {
+        const bool has_left = begin_copy(op);
+        load_store(op, address, exclusion);
+        end_copy(op, has_left);
+    }
     ext_view_release(&view);
 }
 
@@ -201,7 +220,7 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
     ext_peer *peer = link->peer;
     const bool bulk = ext_op_is_bulk(op) && !op->on_device;
 
-    ext_count_op(EXT_CMA, op->bytes);
+    ext_op_takes(op, EXT_CMA);
     if (bulk || op->on_device || (op->bytes >= EXT_BULK && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);

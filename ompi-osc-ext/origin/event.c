@@ -5,17 +5,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_OBSERVERS = 8 };
+enum { MOST_OBSERVERS = 12 };
 
 struct ext_observers {
     const ext_observer *each[MOST_OBSERVERS + 1]; /* up to a NULL */
     int count;
     bool all_windows;
 };
-
-#define FOREACH_WITH(observer, hook)                                                                                   \
-    for (const ext_observer *const *(observer) = ext.observers->each; *(observer); (observer)++)                       \
-        if ((*(observer))->hook)
 
 const char *ext_sync_text(enum ext_sync_name name)
 {
@@ -83,10 +79,9 @@ bool ext_observes_all_windows(void)
     return ext.observers->all_windows;
 }
 
-void ext_report_operation(const struct ext_link *link, const struct ext_call *call)
+const ext_observer *const *ext_observers(void)
 {
-    FOREACH_WITH (observer, operation)
-        (*observer)->operation(link, call);
+    return ext.observers->each;
 }
 
 void ext_report_sync(const ext_sync *sync, enum ext_moment moment)
@@ -95,13 +90,6 @@ void ext_report_sync(const ext_sync *sync, enum ext_moment moment)
         const int rank = sync->rank < 0 ? EXT_ALL_RANKS : ext_translate_rank(sync->set, sync->rank, member);
         if (!member->observed || (sync->rank >= 0 && rank < 0))
             continue;
-        FOREACH_WITH (observer, sync)
-            (*observer)->sync(member, rank, sync, moment);
+        EXT_REPORT(sync, member, rank, sync, moment);
     }
-}
-
-void ext_report_wait(const struct ext_completion *completion, enum ext_moment moment, uint64_t waited_ns)
-{
-    FOREACH_WITH (observer, wait)
-        (*observer)->wait(completion, moment, waited_ns);
 }

@@ -3,6 +3,7 @@
 
 #include "base/system.h"
 #include "base/wait.h"
+#include "origin/event.h"
 #include "origin/work.h"
 
 enum lock_event {
@@ -68,6 +69,7 @@ static ext_record record_for(const ext_link *link, enum ext_record_type type)
 {
     ext_record head = ext_link_record(link, type);
     head.flags = link->hold == EXT_HOLD_EXCLUSIVE ? EXT_EXCLUSIVE : 0;
+    head.value = (uint32_t)link->window->rank;
     return head;
 }
 
@@ -186,7 +188,7 @@ bool ext_lock_seek(ext_link *link, bool for_operation)
     else if (ext_link_gone(link))
         move(link, LOSE);
     else if (ext_link_past_fence(link) &&
-             ext_rwlock_try(&link->control->lock, &link->hold, &ext_link_work(link)->lock.attempt))
+             ext_rwlock_try(&link->control->lock, &link->hold, link->window->rank, &ext_link_work(link)->lock.attempt))
         move(link, GRANT);
     return link->lock != EXT_LOCK_WANTED;
 }
@@ -194,7 +196,7 @@ bool ext_lock_seek(ext_link *link, bool for_operation)
 static bool take_uncontended(ext_link *link)
 {
     return ext_link_place(link) && link->control && !ext_link_gone(link) && ext_link_past_fence(link) &&
-           ext_rwlock_try_now(&link->control->lock, link->hold);
+           ext_rwlock_try_now(&link->control->lock, link->hold, link->window->rank);
 }
 
 void ext_lock_want(ext_link *link, bool exclusive, unsigned mode, const ext_link *after)
@@ -300,8 +302,10 @@ void ext_lock_release(ext_link *link)
         atomic_thread_fence(memory_order_seq_cst);
     } else if (link->control) {
         EXT_ASSERT(!ext_link_has(link, EXT_OUT_RECORDS));
-        ext_rwlock_release(&link->control->lock, link->hold);
+        EXT_ON(window, sending, window, link->peer, EXT_UNLOCK);
+        ext_rwlock_release(&link->control->lock, link->hold, window->rank);
     } else {
+        EXT_ON(window, sending, window, link->peer, EXT_UNLOCK);
         const ext_record head = record_for(link, EXT_UNLOCK);
         ext_channel_append(link->peer, &head, NULL);
         link->unlock_sent = true;
@@ -333,7 +337,7 @@ bool ext_lock_at_once(ext_window *window, bool exclusive, int rank, int assertio
 
     if (EXT_UNLIKELY(!link || !ext_link_is_open(link, window, EXT_FAST_RELOCK) || window->access != EXT_NO_EPOCH ||
                      assertion || window->exposed || ext.traffic->ungranted_count ||
-                     !ext_rwlock_try_now(&link->control->lock, hold_for(exclusive))))
+                     !ext_rwlock_try_now(&link->control->lock, hold_for(exclusive), window->rank)))
         return false;
     ext_window_set_access(window, EXT_IN_LOCK);
     link->hold = hold_for(exclusive);
@@ -358,6 +362,6 @@ bool ext_unlock_at_once(ext_window *window, int rank)
     atomic_store_explicit(&link->fast, link->fast + EXT_FAST_RELOCK, memory_order_relaxed);
     link->in_epoch.next = NULL;
     ext_list_init(in_epoch);
-    ext_rwlock_release(&link->control->lock, link->hold);
+    ext_rwlock_release(&link->control->lock, link->hold, window->rank);
     return true;
 }

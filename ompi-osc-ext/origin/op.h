@@ -2,7 +2,9 @@
 #ifndef EXT_ORIGIN_OP_H
 #define EXT_ORIGIN_OP_H
 
+#include "base/thread.h"
 #include "data/device.h"
+#include "origin/event.h"
 #include "origin/request.h"
 #include "origin/work.h"
 #include "window/range.h"
@@ -36,6 +38,8 @@ typedef struct ext_op {
     uint8_t error;    /* this class */
     bool has_request; /* even if `request` is not made yet */
     ext_request *request;
+    uint8_t call;    /* enum ext_call_name */
+    uint64_t serial; /* set by report/check/issue.c */
     ext_callback transfer;
     char small[EXT_LARGEST_ELEMENT]; /* an operand that had to be copied */
 } ext_op;
@@ -47,6 +51,13 @@ size_t ext_ops_alive(void);
 /* A put of nothing, with one hold and no counter. */
 ext_op *ext_op_new(void);
 void ext_op_drop(ext_op *op);
+
+/* Counts the operation for the path that it takes. */
+static inline void ext_op_takes(ext_op *op, enum ext_path path)
+{
+    ext_count_op(path, op->bytes);
+    EXT_ON(op->link->window, start, op, path);
+}
 
 /* Starts a transfer that uses the operation's buffers: the link counts it until it is done. */
 ext_callback *ext_op_begin_transfer(ext_op *op);

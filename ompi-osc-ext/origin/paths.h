@@ -12,7 +12,7 @@ bool ext_perform_derived(const ext_link *link, const ext_call *call, ext_action 
 
 /* ---- On this host (direct.c); `address` is that of the displacement ---- */
 
-void ext_op_load_store(const ext_op *op, uintptr_t address);
+void ext_op_load_store(ext_op *op, uintptr_t address);
 
 /* The same for an accumulate whose buffers are contiguous. */
 void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,

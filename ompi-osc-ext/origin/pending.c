@@ -205,6 +205,18 @@ int ext_pendings_step(void)
     return completed;
 }
 
+void ext_pendings_visit(void (*each)(const ext_completion *completion, ext_request *request, void *argument),
+                        void *argument)
+{
+    if (ext.pendings->stepping)
+        return;
+    EXT_LIST_FOREACH (node, &ext.pendings->all) {
+        const ext_pending *call = EXT_CONTAINER(node, ext_pending, node);
+        if (!call->finished)
+            each(&call->completion, call->request, argument);
+    }
+}
+
 static ext_pending *first_on(const ext_window *window)
 {
     EXT_LIST_FOREACH (node, &ext.pendings->all) {

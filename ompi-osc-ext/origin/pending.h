@@ -49,6 +49,10 @@ static inline bool ext_any_pending(void)
 /* Steps them all, and returns the number that it completed. */
 int ext_pendings_step(void);
 
+/* Visits those that have steps left. */
+void ext_pendings_visit(void (*each)(const ext_completion *completion, struct ext_request *request, void *argument),
+                        void *argument);
+
 /* A pending call on the window, or on a combined handle that it is in; NULL if there is none. */
 const ext_sync *ext_pending_on(const ext_window *window);
 

@@ -51,7 +51,7 @@ bool ext_op_rdma(ext_op *op)
         else
             ext_ucx_get(link->peer->endpoint, op->key, address, buffer, size, ext_op_begin_transfer(op));
     }
-    ext_count_op(EXT_UCX_RMA, op->bytes);
+    ext_op_takes(op, EXT_UCX_RMA);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/guard.h"
 #include "base/report.h"
+#include "base/settings.h"
 #include "origin/debt.h"
 #include "origin/event.h"
 #include "origin/pending.h"
@@ -11,7 +12,7 @@ enum { MOST_SPARES = 64 };
 
 struct ext_requests {
     bool deferring;
-    ext_list thresholds, deferred;
+    ext_list operations, thresholds, deferred;
     ext_list failed; /* those whose error the application has yet to collect */
     ext_list spares;
     unsigned spare_count;
@@ -20,6 +21,7 @@ struct ext_requests {
 void ext_requests_open(void)
 {
     ext.requests = ext_zalloc(sizeof *ext.requests);
+    ext_list_init(&ext.requests->operations);
     ext_list_init(&ext.requests->thresholds);
     ext_list_init(&ext.requests->deferred);
     ext_list_init(&ext.requests->failed);
@@ -44,6 +46,12 @@ void ext_requests_defer(bool deferring)
 
 static OBJ_CLASS_INSTANCE(ext_request, ompi_request_t, NULL, NULL);
 
+static void report(ext_request *handle, enum ext_request_event event)
+{
+    if (EXT_UNLIKELY(ext_settings.check))
+        EXT_REPORT(request, handle, event);
+}
+
 static void release(ext_request *request)
 {
     ext_list_remove(&request->node);
@@ -60,6 +68,7 @@ static int free_request(ompi_request_t **handle)
 {
     ext_request *request = (ext_request *)*handle;
     ext_enter();
+    report(request, EXT_REQUEST_FREED);
     if (request->done || request->window)
         release(request);
     else
@@ -114,6 +123,19 @@ ext_request *ext_request_new(ompi_win_t *handle)
     request->super.req_free = free_request;
     request->super.req_cancel = cancel_request;
     request->super.req_mpi_object.win = handle;
+    request->link = NULL;
+    request->noticed = 0;
+    report(request, EXT_REQUEST_MADE);
+    return request;
+}
+
+ext_request *ext_request_for(ext_link *link, enum ext_call_name call, bool notifies)
+{
+    ext_request *request = ext_request_new(link->window->handle);
+    request->link = link;
+    request->call = call;
+    request->notifies = notifies;
+    ext_list_add(&ext.requests->operations, &request->node);
     return request;
 }
 
@@ -127,12 +149,14 @@ static void hand_over(ext_request *request)
     if (EXT_UNLIKELY(request->super.req_status.MPI_ERROR))
         ext_list_add(&ext.requests->failed, &request->node);
     request->done = true;
+    report(request, EXT_REQUEST_COMPLETE);
     ompi_request_complete(&request->super, true);
 }
 
+/* The checker watches an operation's buffers until its request is complete, so that waits for a round of progress. */
 void ext_request_complete(ext_request *request)
 {
-    if (ext.requests->deferring) {
+    if (ext.requests->deferring || (EXT_UNLIKELY(ext_settings.check) && request->link)) {
         ext_list_remove(&request->node);
         ext_list_add(&ext.requests->deferred, &request->node);
     } else {
@@ -175,7 +199,11 @@ static bool reached(const ext_request *request)
 
 static void complete_threshold(ext_request *request)
 {
-    const ext_sync sync = {.name = EXT_SYNC_THRESHOLD, .set = request->window, .rank = EXT_ALL_RANKS};
+    const ext_sync sync = {.name = EXT_SYNC_THRESHOLD,
+                           .set = request->window,
+                           .rank = EXT_ALL_RANKS,
+                           .counter = (int)request->counter,
+                           .value = request->threshold};
     ext_on_sync(&sync, EXT_ENTERING);
     ext_on_sync(&sync, EXT_LEAVING);
     ext_request_complete(request);
@@ -208,6 +236,19 @@ void ext_requests_cancel(const ext_window *window)
         request->super.req_status.MPI_ERROR = MPI_SUCCESS;
         request->super.req_status._cancelled = true;
     }
+}
+
+bool ext_requests_incomplete(void)
+{
+    return !ext_list_empty(&ext.requests->operations) || !ext_list_empty(&ext.requests->thresholds);
+}
+
+void ext_requests_visit(void (*each)(ext_request *request, void *argument), void *argument)
+{
+    EXT_LIST_FOREACH (node, &ext.requests->operations)
+        each(EXT_CONTAINER(node, ext_request, node), argument);
+    EXT_LIST_FOREACH (node, &ext.requests->thresholds)
+        each(EXT_CONTAINER(node, ext_request, node), argument);
 }
 
 bool ext_requests_waiting(void)

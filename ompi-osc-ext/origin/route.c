@@ -1,7 +1,7 @@
 /* The choice of path. Functions that start an operation return false if it, or its rest, must wait. */
 #include "origin/route.h"
 
-#include "base/thread.h"
+#include "base/settings.h"
 #include "origin/keys.h"
 #include "origin/notice.h"
 #include "origin/paths.h"
@@ -116,7 +116,7 @@ static bool start_on_nic(ext_op *op)
 {
     if (!op->key)
         ext_fatal("UCX cannot use the key of rank %u for atomics", ext_peer_rank(op->link->peer));
-    ext_count_op(EXT_UCX_ATOMIC, op->bytes);
+    ext_op_takes(op, EXT_UCX_ATOMIC);
     return continue_on_nic(op);
 }
 
@@ -179,9 +179,10 @@ static bool start_on_host(ext_op *op)
     if (fault)
         return refuse(op, fault);
 
+    const bool must_be_seen = ext_settings.check && link->peer != ext.self; /* by the target, even in a shared window */
     const bool mapped = link->base || link->peer == ext.self || !op->bytes;
     const bool keeps_order = ext_is_atomic(op->action) || op->counter != EXT_NO_COUNTER;
-    if (on_device || (!mapped && (!link->peer->cma || travels_with_epoch(op))) ||
+    if (on_device || must_be_seen || (!mapped && (!link->peer->cma || travels_with_epoch(op))) ||
         (keeps_order && ext_link_has(link, EXT_OUT_RECORDS)))
         return ext_op_send(op);
     if (!ext_link_past_fence(link))

@@ -2,7 +2,7 @@
  * once, so it keeps no state about origins, and flow control is all here. */
 #include "origin/paths.h"
 
-#include "base/thread.h"
+#include "base/settings.h"
 #include "origin/debt.h"
 #include "origin/keys.h"
 #include "origin/route.h"
@@ -56,11 +56,13 @@ static bool may_be_on_device(ext_link *link)
 
 /* A piece lands in place, but only after a round trip. It gains where UCX would put a fragment together from smaller
  * parts, and so copy it twice: on a device that registers memory, and in shared memory. Over TCP a fragment arrives
- * whole, and UCX copies a piece out of the same buffer. A piece of a put must not be parked. */
+ * whole, and UCX copies a piece out of the same buffer. A piece of a put must not be parked. The checker must see the
+ * data land. */
 static size_t next_portion(ext_link *link, const ext_op *op)
 {
     const uint64_t left = op->bytes - op->started;
-    const bool in_piece = left > EXT_FRAGMENT_SIZE && link->peer->route == EXT_ROUTE_UCX && !may_be_on_device(link) &&
+    const bool in_piece = left > EXT_FRAGMENT_SIZE && !ext_settings.check && link->peer->route == EXT_ROUTE_UCX &&
+                          !may_be_on_device(link) &&
                           (ext.ucx->registers || (link->peer->same_host && left >= WORTH_A_PIECE)) &&
                           (op->action.kind == EXT_PUT ? !op->layout && lends_operand(op) && ext_link_confirmed(link)
                                                       : borrows_result(op) && !op->result.layout && !op->on_device);
@@ -69,7 +71,7 @@ static size_t next_portion(ext_link *link, const ext_op *op)
 
 static void note_first_fragment(ext_link *link, ext_op *op)
 {
-    ext_count_op(EXT_MESSAGE, op->bytes);
+    ext_op_takes(op, EXT_MESSAGE);
     if (ext_has_result(op->action)) {
         ext_ops_push(&ext_link_work(link)->sent.fetches, EXT_IN_FETCHES, op);
         ext_link_work(link)->sent.borrowing += borrows_result(op);
@@ -175,8 +177,11 @@ void ext_link_take_result(ext_link *link, const ext_message *result)
 
     if (!op || bytes > op->started - op->received)
         ext_fatal("rank %u sent a result that nobody asked for", ext_peer_rank(link->peer));
-    if (result->head.data_size && !result->in_place)
+    if (result->head.data_size && !result->in_place) {
+        EXT_ON(link->window, result, op, op->received, bytes, EXT_ENTERING);
         ext_op_write(op, op->received, result->data, bytes);
+        EXT_ON(link->window, result, op, op->received, bytes, EXT_LEAVING);
+    }
     op->received += bytes;
     ext_link_work(link)->sent.fetching -= RECORD_COST + (uint32_t)bytes;
     if (op->received < op->bytes)

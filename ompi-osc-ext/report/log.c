@@ -3,13 +3,17 @@
 
 #include "origin/call.h"
 #include "origin/completion.h"
+#include "origin/op.h"
 #include "transport/log.h"
 
-static void on_operation(const ext_link *link, const ext_call *call)
+static void on_operation(ext_op *op, const ext_call *call, enum ext_moment moment)
 {
+    const ext_link *link = op->link;
     char id[EXT_ID_TEXT];
-    ext_verbose(-1, "log: call %s: window=%s rank=%d displacement=%td", ext_call_text(call->name),
-                ext_id_text(link->window->id, id), link->rank, call->displacement);
+
+    if (moment == EXT_ENTERING)
+        ext_verbose(-1, "log: call %s: window=%s rank=%d displacement=%td", ext_call_text(call->name),
+                    ext_id_text(link->window->id, id), link->rank, call->displacement);
 }
 
 static void on_sync(ext_window *window, int rank, const ext_sync *sync, enum ext_moment moment)
@@ -21,22 +25,17 @@ static void on_sync(ext_window *window, int rank, const ext_sync *sync, enum ext
 
 static void on_wait(const ext_completion *completion, enum ext_moment moment, uint64_t waited_ns)
 {
-    static const char *const texts[] = {
-        [EXT_AWAITS_OPERATIONS] = "operations", [EXT_AWAITS_LOCK] = "a lock",
-        [EXT_AWAITS_POST] = "a post",           [EXT_AWAITS_GATE] = "a creation, fence or version",
-        [EXT_AWAITS_SIGNAL] = "a signal",       [EXT_AWAITS_COMPLETES] = "completes",
-        [EXT_AWAITS_COUNTER] = "a counter",     [EXT_AWAITS_TRANSPORT] = "the transport",
-        [EXT_AWAITS_ARRIVAL] = "an arrival"};
     (void)waited_ns;
     if (moment != EXT_ENTERING)
         return;
     const ext_obstacle obstacle = ext_completion_obstacle(completion);
-    ext_verbose(-1, "log: %s waits for %s: rank=%d", ext_sync_text(completion->sync.name), texts[obstacle.what],
+    ext_verbose(-1, "log: %s is %s: rank=%d", ext_sync_text(completion->sync.name), ext_awaited_text(obstacle.what),
                 obstacle.rank);
 }
 
 void ext_log_open(void)
 {
-    static const ext_observer observer = {true, on_operation, on_sync, on_wait};
+    static const ext_observer observer = {
+        .all_windows = true, .operation = on_operation, .sync = on_sync, .wait = on_wait};
     ext_observe(&observer);
 }

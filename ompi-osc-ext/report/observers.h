@@ -4,12 +4,16 @@
 
 /* Has those observe that the parameters ask for. */
 void ext_reports_open(void);
-/* Prints what is due at the end. */
+/* Prints and writes what is due at the end. */
 void ext_reports_close(void);
 
-/* For those two: log.c, summary.c. */
+/* For those two: log.c, summary.c, trace.c, check/check.c. */
 void ext_log_open(void);
 void ext_summary_open(void);
 void ext_summary_close(void);
+void ext_trace_open(void);
+void ext_trace_close(void);
+void ext_check_open(void);
+void ext_check_close(void);
 
 #endif

@@ -55,7 +55,7 @@ static void prefetch_data(const ext_window *window, const ext_notice *notice)
 int ext_next_arrival(ext_window *window, double timeout, bool *found, ext_arrival *arrival)
 {
     static const char call[] = "MPIX_Win_next_arrival";
-    const ext_sync sync = {.name = EXT_SYNC_NEXT_ARRIVAL, .set = window, .rank = EXT_ALL_RANKS};
+    ext_sync sync = {.name = EXT_SYNC_NEXT_ARRIVAL, .set = window, .rank = EXT_ALL_RANKS};
     ext_notice notice;
 
     *found = false;
@@ -72,6 +72,7 @@ int ext_next_arrival(ext_window *window, double timeout, bool *found, ext_arriva
     } else if (source < 0) {
         source = await_arrival(&sync, timeout, &notice);
     }
+    sync.value = source;
     ext_on_sync(&sync, EXT_LEAVING);
     if (source < 0)
         return ext_check_usable(window, call);

@@ -34,7 +34,8 @@ static int check_counter(const ext_window *window, int counter)
 
 int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *value)
 {
-    const ext_sync sync = {.name = EXT_SYNC_READ_COUNTER, .set = window, .rank = EXT_ALL_RANKS};
+    ext_sync sync = {
+        .name = EXT_SYNC_READ_COUNTER, .set = window, .rank = EXT_ALL_RANKS, .resets = reset, .counter = counter};
     const int error = check_counter(window, counter);
     if (error)
         return error;
@@ -44,28 +45,23 @@ int ext_read_counter(ext_window *window, int counter, bool reset, MPI_Count *val
     ext_tick();
     ext_counter *read = ext_window_counter(window, (uint32_t)counter);
     *value = reset ? atomic_exchange_explicit(&read->value, 0, memory_order_acq_rel) : ext_counter_value(read);
+    sync.value = *value;
     ext_on_sync(&sync, EXT_LEAVING);
     return MPI_SUCCESS;
 }
-
-typedef struct {
-    ext_completion completion;
-    int counter;
-    MPI_Count threshold;
-} counting;
 
 /* Unless other hosts may need this rank, a round of progress is worth less than a few more looks. Looks without a pause
  * between them take the counter's cache line from an origin that is about to add to it. */
 static bool has_reached(ext_completion *completion)
 {
     enum { LOOKS = 8 };
-    const counting *own = (const counting *)completion;
-    ext_window *window = completion->sync.set;
+    const ext_sync *sync = &completion->sync;
+    ext_window *window = sync->set;
 
     for (int looks = ext.networked ? 0 : LOOKS;
-         ext_counter_value(ext_window_counter(window, (uint32_t)own->counter)) < own->threshold; ext_relax())
+         ext_counter_value(ext_window_counter(window, (uint32_t)sync->counter)) < sync->value; ext_relax())
         if (!looks--)
-            return window->broken || ext_blocked(completion, EXT_AWAITS_COUNTER, window, own->counter);
+            return window->broken || ext_blocked(completion, EXT_AWAITS_COUNTER, window, sync->counter);
     return true;
 }
 
@@ -73,19 +69,22 @@ int ext_await_counter(ext_window *window, int counter, MPI_Count threshold)
 {
     static const ext_stage stages[] = {{.once = has_reached}, EXT_END_OF_STAGES};
     const int error = check_counter(window, counter);
-    counting own;
+    ext_completion completion;
 
     if (error)
         return error;
-    own.counter = counter;
-    own.threshold = threshold;
-    ext_completion_start(&own.completion,
-                         (ext_sync){.name = EXT_SYNC_AWAIT_COUNTER, .set = window, .rank = EXT_ALL_RANKS}, stages);
-    ext_on_sync(&own.completion.sync, EXT_ENTERING);
+    ext_completion_start(&completion,
+                         (ext_sync){.name = EXT_SYNC_AWAIT_COUNTER,
+                                    .set = window,
+                                    .rank = EXT_ALL_RANKS,
+                                    .counter = counter,
+                                    .value = threshold},
+                         stages);
+    ext_on_sync(&completion.sync, EXT_ENTERING);
     atomic_thread_fence(memory_order_seq_cst);
     ext_tick();
-    ext_await(&own.completion);
-    ext_on_sync(&own.completion.sync, EXT_LEAVING);
+    ext_await(&completion);
+    ext_on_sync(&completion.sync, EXT_LEAVING);
     return ext_check_usable(window, "MPIX_Win_wait_notify");
 }
 
@@ -110,6 +109,7 @@ int ext_flush_notify(ext_window *window, int rank, int counter)
 {
     static const ext_stage before[] = {
         {.each = ext_stage_started}, {.each = push}, {.each = ext_stage_in_order}, EXT_END_OF_STAGES};
+    const ext_sync sync = {.name = EXT_SYNC_FLUSH_NOTIFY, .set = window, .rank = rank};
     ext_link *link = ext_link_find(window, rank);
     ext_completion completion;
 
@@ -117,15 +117,16 @@ int ext_flush_notify(ext_window *window, int rank, int counter)
         return ext_check_usable(window, "MPIX_Win_flush_notify");
     if (!ext_lock_covers(window, link))
         return EXT_ERROR(MPI_ERR_RMA_SYNC, "MPIX_Win_flush_notify: rank %d is not locked", rank);
+    ext_on_sync(&sync, EXT_ENTERING);
     if (link && link->busy) {
-        ext_completion_start(&completion, (ext_sync){.name = EXT_SYNC_FLUSH_NOTIFY, .set = window, .rank = rank},
-                             before);
+        ext_completion_start(&completion, sync, before);
         ext_completion_add(&completion, link);
         ext_await(&completion);
     }
     /* The window may have broken meanwhile, and nothing would ever take the notification. */
     const int refused =
         window->broken ? ext_check_usable(window, "MPIX_Win_flush_notify") : ext_call_notify(window, rank, counter);
+    ext_on_sync(&sync, EXT_LEAVING);
     const int failed = ext_flush_at_once(window, rank, true) ? MPI_SUCCESS : ext_flush(window, rank, true);
     return refused ? refused : failed;
 }

@@ -30,9 +30,10 @@ static int check_post(const ext_window *window)
 }
 
 /* A plain window has nothing to add to the packet, so on this host its record goes straight to the ring. */
-static void append_post(const ext_window *set, const ext_window *member, ext_peer *peer)
+static void append_post(const ext_window *set, ext_window *member, ext_peer *peer)
 {
     const ext_record head = ext_window_record(member, EXT_POST, member->rank);
+    EXT_ON(member, sending, member, peer, EXT_POST);
     atomic_thread_fence(memory_order_release);
     if (member == set && peer->route == EXT_ROUTE_RING)
         ext_channel_signal(peer, &head);
@@ -49,9 +50,11 @@ static void expose(const ext_window *set, ext_window *member, ompi_group_t *grou
         const ext_name name = ext_group_name(group, i);
         if (member != set && ext_window_rank_of(member, name) < 0)
             continue;
+        ext_peer *peer = ext_peer_named(name);
         ext_target_of(member)->missing_completes++;
+        peer->completes_owed++;
         if (!(assertion & MPI_MODE_NOCHECK))
-            append_post(set, member, ext_peer_named(name));
+            append_post(set, member, peer);
     }
 }
 
@@ -145,6 +148,7 @@ static void send_completes(ext_link *const *links, size_t count)
     for (size_t i = 0; i < count; i++) {
         ext_link *link = links[i];
         const ext_record head = ext_link_record(link, EXT_COMPLETE);
+        EXT_ON(link->window, sending, link->window, link->peer, EXT_COMPLETE);
         if (count == 1)
             ext_channel_signal(link->peer, &head);
         else

@@ -88,6 +88,7 @@ static void begin_round(ext_barrier *barrier, ext_window *window, ext_round roun
     barrier->signalled = round.to < 0 ? NULL : ext_peer_named(ext_window_name(window, round.to));
     if (!barrier->signalled)
         return;
+    EXT_ON(window, sending, window, barrier->signalled, EXT_SIGNAL);
     atomic_thread_fence(memory_order_release);
     send_signal(window, barrier->signalled, signal_for(barrier, window, round.slot), barrier->cargo, barrier->values);
     if (barrier->signalled->next)
@@ -162,6 +163,7 @@ unsigned ext_pass_barrier(ext_window *window, enum ext_sync_name name, enum ext_
     barrier.votes = votes;
     barrier.values = values;
     ext_await(&barrier.completion);
+    ext_on_sync(&barrier.completion.sync, EXT_LEAVING);
     return barrier.votes;
 }
 

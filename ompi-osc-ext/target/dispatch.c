@@ -71,7 +71,8 @@ static enum outcome take_lock(ext_window *window, const ext_peer *origin, const 
         return EARLY;
     if (message->head.flags & EXT_EXCLUSIVE)
         steps->hold = EXT_HOLD_EXCLUSIVE;
-    if ((before && before->locks) || !ext_rwlock_try(&ext_window_control(window)->lock, &steps->hold, &steps->attempt))
+    if ((before && before->locks) ||
+        !ext_rwlock_try(&ext_window_control(window)->lock, &steps->hold, (int)message->head.value, &steps->attempt))
         return LOCKED_OUT;
     if (steps->hold == EXT_HOLD_SHARED_TOO)
         ext_map_set(&ext.backlogs->second_group, origin_key(ext_id_key(window->id), origin), 1);
@@ -88,7 +89,7 @@ static void release_lock(ext_window *window, const ext_peer *origin, const ext_m
         ext_map_erase(&ext.backlogs->second_group, key);
         hold = EXT_HOLD_SHARED_TOO;
     }
-    ext_rwlock_release(&ext_window_control(window)->lock, hold);
+    ext_rwlock_release(&ext_window_control(window)->lock, hold, (int)message->head.value);
 }
 
 static void take_reply(ext_link *link, const ext_message *message)
@@ -136,6 +137,9 @@ static enum outcome handle_for_live(ext_window *window, ext_peer *from, const ex
         break;
     case EXT_COMPLETE:
         ext_target_of(window)->missing_completes--;
+        from->completes_owed--;
+        break;
+    case EXT_NOTE:
         break;
     case EXT_POST:
         take_post(ext_link_to(window, rank), message);
@@ -165,8 +169,16 @@ static enum outcome handle(uint64_t key, ext_peer *from, const ext_message *mess
         ext_take_probe(from, message);
         return HANDLED;
     }
-    if (EXT_LIKELY(window))
-        return window->broken ? HANDLED : handle_for_live(window, from, message, steps);
+    if (EXT_UNLIKELY(message->head.type == EXT_WORD)) {
+        EXT_REPORT(record, NULL, from, message);
+        return HANDLED;
+    }
+    if (EXT_LIKELY(window)) {
+        const enum outcome outcome = window->broken ? HANDLED : handle_for_live(window, from, message, steps);
+        if (outcome == HANDLED && !window->broken)
+            EXT_ON(window, record, window, from, message);
+        return outcome;
+    }
     if (!ext_window_was_created(message->head.window))
         return EARLY;
     /* The window is freed. The sender is in error, but must not be left waiting. */

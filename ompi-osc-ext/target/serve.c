@@ -3,6 +3,7 @@
 
 #include "data/device.h"
 #include "origin/debt.h"
+#include "origin/event.h"
 #include "window/range.h"
 #include "window/registry.h"
 
@@ -76,6 +77,20 @@ void *ext_place_access(const ext_window *window, const ext_message *message)
     return (void *)(target.address + message->body.access.position);
 }
 
+static void report_visit(ext_window *window, ext_peer *origin, const ext_message *message, ext_span target,
+                         enum ext_moment moment)
+{
+    const ext_access_body *access = &message->body.access;
+    const ext_visit visit = {origin,
+                             access->action,
+                             target,
+                             access->position,
+                             message->head.value,
+                             access->bytes,
+                             access->counter != EXT_NO_COUNTER};
+    EXT_REPORT(visit, window, &visit, moment);
+}
+
 void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
 {
     const ext_access_body *access = &message->body.access;
@@ -91,6 +106,8 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
         return;
     }
     reply.data_size = message->head.value;
+    if (EXT_UNLIKELY(window->observed))
+        report_visit(window, origin, message, target, EXT_ENTERING);
     if (access->action.kind == EXT_GET && message->head.flags & EXT_MAY_LEND && !target.layout && !on_device) {
         ext_channel_lend(origin, &reply, NULL, (const void *)(target.address + access->position), NULL);
     } else if (bytes && access->action.kind == EXT_PUT && !on_device) {
@@ -107,6 +124,8 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
         else
             ext_apply(access->action, &cursor, message->data, result, bytes, exclusion);
     }
+    if (EXT_UNLIKELY(window->observed))
+        report_visit(window, origin, message, target, EXT_LEAVING);
     if (ext_has_result(access->action))
         ext_owe_reply(origin, message->head.window);
     notify(window, origin, message, false);

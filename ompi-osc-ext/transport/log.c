@@ -38,7 +38,8 @@ void ext_print_record(bool sent, const ext_peer *peer, const ext_record *head, c
         [EXT_LOCK] = "LOCK",         [EXT_UNLOCK] = "UNLOCK", [EXT_ACCESS] = "ACCESS",     [EXT_ASK] = "ASK",
         [EXT_COMPLETE] = "COMPLETE", [EXT_ANSWER] = "ANSWER", [EXT_RESULT] = "RESULT",     [EXT_FAULT] = "FAULT",
         [EXT_POST] = "POST",         [EXT_SIGNAL] = "SIGNAL", [EXT_ANNOUNCE] = "ANNOUNCE", [EXT_BROKEN] = "BROKEN",
-        [EXT_LAYOUT] = "LAYOUT",     [EXT_PROBE] = "PROBE",   [EXT_CREDIT] = "CREDIT"};
+        [EXT_LAYOUT] = "LAYOUT",     [EXT_PROBE] = "PROBE",   [EXT_CREDIT] = "CREDIT",     [EXT_NOTE] = "NOTE",
+        [EXT_WORD] = "WORD"};
     char window[EXT_ID_TEXT], details[160] = "";
     ext_body copy = {0};
 

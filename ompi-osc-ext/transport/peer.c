@@ -128,9 +128,14 @@ EXT_OUT_OF_LINE static ext_peer *start_finding(ext_name name)
     return peer;
 }
 
+ext_peer *ext_peer_if_known(ext_name name)
+{
+    return ext_map_pointer(&ext.peers->by_name, name);
+}
+
 ext_peer *ext_peer_named(ext_name name)
 {
-    ext_peer *peer = ext_map_pointer(&ext.peers->by_name, name);
+    ext_peer *peer = ext_peer_if_known(name);
     return EXT_LIKELY(peer) ? peer : start_finding(name);
 }
 

@@ -54,7 +54,8 @@ typedef struct ext_peer {
     uint32_t debt_packets, reply_packets; /* counts of packets that must have left */
     uint64_t reply_window;                /* the key of the window of the last reply */
 
-    unsigned parked; /* backlogs of its records */
+    unsigned parked;    /* backlogs of its records */
+    int completes_owed; /* for this rank's posts, in all windows */
 } ext_peer;
 
 void ext_peers_open(void);
@@ -67,6 +68,8 @@ void ext_peers_disconnect(bool all_came);
 void ext_peers_visit(void (*each)(ext_peer *peer));
 
 ext_peer *ext_peer_named(ext_name name);
+/* NULL, where that would start to look for it. */
+ext_peer *ext_peer_if_known(ext_name name);
 
 /* A number that stands for the host of a process of this job on another host, or 0 if it is not known. */
 uint64_t ext_host_of(ext_name name);

@@ -58,10 +58,11 @@ enum { EXT_MOST_COUNTERS = (1 << 30) - 1 };
 #define EXT_GONE_DESCRIPTOR ((ext_descriptor){.version = UINT64_MAX, .disp_unit = 1})
 
 enum ext_record_type {
-    EXT_LOCK,     /* takes the window's lock; not answered, since what follows waits behind it */
-    EXT_UNLOCK,   /* releases it */
+    EXT_LOCK,     /* takes the window's lock for rank `value`; not answered, since what follows waits behind it */
+    EXT_UNLOCK,   /* releases it; `value` is the same */
     EXT_ACCESS,   /* a fragment of an operation: `value` bytes at the target; data is the operand */
     EXT_ASK,      /* asks for an ANSWER, which thereby shows that all records before it have taken effect */
+    EXT_NOTE,     /* for osc_ext_check, about the records round it; `call` is an enum ext_word */
     EXT_COMPLETE, /* ends the sender's access epoch */
     EXT_ANSWER,   /* data is an ext_area with its keys, if that was wanted and is of use */
     EXT_RESULT,   /* `value` bytes that the oldest unanswered ACCESS fetched; no data if it was refused */
@@ -73,6 +74,7 @@ enum ext_record_type {
     EXT_BROKEN,   /* the window is unusable; `value` is the enum ext_breakage */
     EXT_LAYOUT,   /* data is the next bytes of the layout in slot `value`; belongs to no window */
     EXT_PROBE,    /* a step in the search for a deadlock, which target/deadlock.c explains; data is ext_hops */
+    EXT_WORD,     /* from one report to another, whatever the state of its window; `call` is an enum ext_word */
     EXT_RECORD_TYPES
 };
 
@@ -134,6 +136,19 @@ typedef struct {
 
 enum { EXT_MOST_HOPS = 1024 };
 
+/* What a NOTE or a WORD is. The file beside each defines its data, and checks it. */
+enum ext_word {
+    EXT_WORD_QUESTION, /* report/inquiry.c */
+    EXT_WORD_STANDING, /* report/inquiry.c */
+    EXT_WORD_SITE,     /* report/site.c */
+    EXT_WORD_ARROW,    /* report/trace.c */
+    EXT_WORD_CLOCK,    /* report/check/clock.c */
+    EXT_WORD_HEARSAY,  /* report/check/clock.c */
+    EXT_NOTE_ISSUE,    /* report/check/notes.h, as are the next two */
+    EXT_NOTE_DONE,
+    EXT_NOTE_RELEASE
+};
+
 /* What a barrier is for. The first two are parts of a creation. */
 enum ext_barrier_call {
     EXT_FOR_EXCHANGE = 1,
@@ -186,8 +201,9 @@ typedef struct {
     uint32_t key_size, beacon_key_size;
 } ext_area;
 
+enum { EXT_BEACON_REGIONS = 6 }; /* so that a beacon is one cache line */
+
 /* What an origin reads by UCX's get, to learn without the target's help whether it may use its keys. */
-enum { EXT_BEACON_REGIONS = 6 }; /* so that it is one cache line */
 typedef struct {
     _Atomic(uint64_t) fences;              /* that the target has finished */
     _Atomic(uint64_t) detaches;            /* of regions that had a key */

@@ -13,6 +13,7 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "window/heap.h"
+#include "window/quarantine.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -60,6 +61,8 @@ static void give_blocks(remains *left, bool retired)
     if (left->control.address)
         ext_directory_remove(left->id);
     ext_pool_give(&left->control);
+    if (EXT_UNLIKELY(ext.quarantine))
+        ext_quarantine(&left->memory);
     (retired && is_offered(&left->memory) ? ext_pool_discard : ext_pool_give)(&left->memory);
     ext_pool_give(&left->counters);
     ext_pool_give(&left->lanes);
@@ -165,6 +168,12 @@ int ext_window_lagging_neighbour(const ext_window *window, int *checked)
     return -1;
 }
 
+static int take_memory(enum ext_source source, size_t size, size_t alignment, ext_block *block)
+{
+    return EXT_UNLIKELY(ext.quarantine) ? ext_take_with_gaps(source, size, alignment, block)
+                                        : ext_pool_take(source, size, alignment, true, block);
+}
+
 int ext_window_allocate(ext_window *window, size_t size)
 {
     const bool shared = window->flavor == MPI_WIN_FLAVOR_SHARED;
@@ -175,10 +184,10 @@ int ext_window_allocate(ext_window *window, size_t size)
 
     if (window->hints.of[EXT_HINT_NO_LOCKS] && size > RETIRED_BYTES)
         ext_family_seek_neighbours(window->family); /* so that they are known by the free */
-    int error = size ? ext_pool_take(source, size, alignment, true, &window->memory) : 0;
+    int error = size ? take_memory(source, size, alignment, &window->memory) : 0;
     if (error && ext.retired->count) {
         reclaim(SIZE_MAX, 0);
-        error = ext_pool_take(source, size, alignment, true, &window->memory);
+        error = take_memory(source, size, alignment, &window->memory);
     }
     if (error)
         return EXT_ERROR(MPI_ERR_NO_MEM, "cannot get %zu bytes of memory for a window: %s. %s", size, strerror(error),
@@ -276,10 +285,12 @@ void ext_memory_open(void)
 {
     ext.retired = ext_zalloc(sizeof *ext.retired);
     ext_list_init(&ext.retired->list);
+    ext_quarantine_open();
 }
 
 void ext_memory_close(void)
 {
+    ext_quarantine_close();
     ext_heap_close();
     EXT_LIST_FOREACH (node, &ext.retired->list)
         free(EXT_CONTAINER(node, remains, node));

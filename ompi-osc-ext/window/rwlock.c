@@ -7,8 +7,7 @@ enum { GROUP_BITS = EXT_HOLD_SHARED_TOO, PATIENCE_AT = 2 * GROUP_BITS + 3, PATIE
 enum { FIRST_PATIENCE_MS = 10, MOST_PATIENCE_MS = (1 << PATIENCE_BITS) - 1, NS_PER_MS = 1000 * 1000 };
 enum { STARVED_MS = 20 };
 
-#define GROUP (((uint64_t)1 << GROUP_BITS) - 1)
-#define READERS (GROUP | GROUP << GROUP_BITS)
+#define READERS (EXT_LOCK_GROUP | EXT_LOCK_GROUP << GROUP_BITS)
 #define SWAPPED ((uint64_t)1 << 2 * GROUP_BITS) /* new readers join the second group */
 #define CLOSED (SWAPPED << 1)
 #define CLAIMED (CLOSED << 1)
@@ -22,7 +21,7 @@ static uint64_t patience_ms(uint64_t state)
 
 static bool has_elders(uint64_t state)
 {
-    return state >> (state & SWAPPED ? EXT_HOLD_SHARED : EXT_HOLD_SHARED_TOO) & GROUP;
+    return !(state & WRITER) && state >> (state & SWAPPED ? EXT_HOLD_SHARED : EXT_HOLD_SHARED_TOO) & EXT_LOCK_GROUP;
 }
 
 static bool change(ext_rwlock *lock, uint64_t from, uint64_t to)
@@ -50,7 +49,7 @@ static void close_to_readers(ext_rwlock *lock, uint64_t state, ext_attempt *atte
         restart(attempt, now);
 }
 
-static bool try_exclusive(ext_rwlock *lock, ext_attempt *attempt)
+static bool try_exclusive(ext_rwlock *lock, int rank, ext_attempt *attempt)
 {
     const uint64_t state = atomic_load_explicit(lock, memory_order_relaxed);
     const uint64_t now = ext_now_ns();
@@ -62,7 +61,7 @@ static bool try_exclusive(ext_rwlock *lock, ext_attempt *attempt)
     /* Not even a free lock is taken on the first step if another writer waits, or a loop of lock and unlock would keep
      * it. */
     const bool defers = (first_step && state & CLOSED) || (state & CLAIMED && !starved);
-    if (!(state & (READERS | WRITER)) && !defers && change(lock, state, WRITER))
+    if (!(state & (READERS | WRITER)) && !defers && change(lock, state, ext_rwlock_share(EXT_HOLD_EXCLUSIVE, rank)))
         return true;
     if (state & CLOSED)
         restart(attempt, now);
@@ -98,7 +97,7 @@ static bool try_shared(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt)
     return !(state & WRITER);
 }
 
-bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt)
+bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, int rank, ext_attempt *attempt)
 {
-    return *hold == EXT_HOLD_EXCLUSIVE ? try_exclusive(lock, attempt) : try_shared(lock, hold, attempt);
+    return *hold == EXT_HOLD_EXCLUSIVE ? try_exclusive(lock, rank, attempt) : try_shared(lock, hold, attempt);
 }

@@ -8,7 +8,10 @@
  * long holder, readers wait only once. From how long the elders stayed, the writer learns what patience to ask for.
  *
  * Writers that try all the time would keep out one that tries seldom, as a computing target does for other hosts. So a
- * writer that has waited for long marks the lock as claimed, and the others leave it until they have waited as long. */
+ * writer that has waited for long marks the lock as claimed, and the others leave it until they have waited as long.
+ *
+ * No reader joins the second group while a writer holds the lock. So the writer signs there with its rank, for the
+ * report of a stall. */
 #ifndef EXT_WINDOW_RWLOCK_H
 #define EXT_WINDOW_RWLOCK_H
 
@@ -32,20 +35,34 @@ typedef struct {
 } ext_attempt;
 
 /* `*hold` is EXT_HOLD_EXCLUSIVE or EXT_HOLD_SHARED at first, and in the end what must be released. */
-bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, ext_attempt *attempt);
+bool ext_rwlock_try(ext_rwlock *lock, uint8_t *hold, int rank, ext_attempt *attempt);
 
-/* Succeeds only if nobody is in the way. */
-static inline bool ext_rwlock_try_now(ext_rwlock *lock, enum ext_hold hold)
+#define EXT_LOCK_GROUP (((uint64_t)1 << EXT_HOLD_SHARED_TOO) - 1)
+
+static inline uint64_t ext_rwlock_share(enum ext_hold hold, int rank)
 {
-    const uint64_t readers = ((uint64_t)1 << EXT_HOLD_SHARED_TOO) - 1;
-    uint64_t state = hold == EXT_HOLD_EXCLUSIVE ? 0 : atomic_load_explicit(lock, memory_order_relaxed) & readers;
-    return atomic_compare_exchange_strong_explicit(lock, &state, state + ((uint64_t)1 << hold), memory_order_acquire,
-                                                   memory_order_relaxed);
+    const uint64_t signature = hold == EXT_HOLD_EXCLUSIVE ? (uint64_t)(rank + 1) & EXT_LOCK_GROUP : 0;
+    return (uint64_t)1 << hold | signature << EXT_HOLD_SHARED_TOO;
 }
 
-static inline void ext_rwlock_release(ext_rwlock *lock, enum ext_hold hold)
+/* The rank of the writer that holds the lock, or -1. */
+static inline int ext_rwlock_writer(ext_rwlock *lock)
 {
-    atomic_fetch_sub_explicit(lock, (uint64_t)1 << hold, memory_order_seq_cst);
+    const uint64_t state = atomic_load_explicit(lock, memory_order_relaxed);
+    return state >> EXT_HOLD_EXCLUSIVE ? (int)(state >> EXT_HOLD_SHARED_TOO & EXT_LOCK_GROUP) - 1 : -1;
+}
+
+/* Succeeds only if nobody is in the way. */
+static inline bool ext_rwlock_try_now(ext_rwlock *lock, enum ext_hold hold, int rank)
+{
+    uint64_t state = hold == EXT_HOLD_EXCLUSIVE ? 0 : atomic_load_explicit(lock, memory_order_relaxed) & EXT_LOCK_GROUP;
+    return atomic_compare_exchange_strong_explicit(lock, &state, state + ext_rwlock_share(hold, rank),
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
+static inline void ext_rwlock_release(ext_rwlock *lock, enum ext_hold hold, int rank)
+{
+    atomic_fetch_sub_explicit(lock, ext_rwlock_share(hold, rank), memory_order_seq_cst);
 }
 
 #endif

@@ -96,6 +96,12 @@ bool ext_window_was_created(ext_id id)
     return family && family->created >= id.count;
 }
 
+void ext_windows_visit(void (*each)(ext_window *window, void *argument), void *argument)
+{
+    EXT_MAP_FOREACH (slot, &ext.windows->by_key)
+        each((ext_window *)(uintptr_t)slot->value, argument);
+}
+
 void ext_window_destroy(ext_window *window, bool peers_done)
 {
     ext_map_erase(&ext.windows->by_key, ext_id_key(window->id));

@@ -54,7 +54,7 @@ typedef struct ext_window {
     bool no_check : 1;        /* the open lock_all or start has MPI_MODE_NOCHECK */
     bool ending_exposure : 1; /* an MPIX_Win_iwait is pending */
     bool loads_others : 1;    /* MPI_Win_shared_query has given out another rank's memory */
-    bool ever_locked : 1;     /* noted by the summary */
+    bool ever_locked : 1;     /* for the summary: by this rank or, once the barrier of its free is over, by any */
 
     ext_hints hints;
     int rank, ranks;
@@ -189,6 +189,7 @@ void ext_window_describe(ext_window *window);
 /* NULL for a window that is freed or not yet created. */
 ext_window *ext_window_find(uint64_t key);
 bool ext_window_was_created(ext_id id);
+void ext_windows_visit(void (*each)(ext_window *window, void *argument), void *argument);
 
 /* Undoes all but the structure itself, after its links are gone. If `peers_done` is false, memory that they may still
  * load from is kept until they are. */

@@ -29,7 +29,8 @@ static void check_next_of_its_origin(const struct window *w, MPIX_Arrival arriva
 static void all_to_all(const struct window *w)
 {
     static int64_t data[STREAM];
-    int64_t *got = zeroed((size_t)w->size * (STREAM + BULK), sizeof *got);
+    const size_t room = STREAM + (STREAM / 997 + 1) * BULK;
+    int64_t *got = zeroed(w->size * room, sizeof *got), *unused = got;
     int *taken_from = zeroed(w->size, sizeof *taken_from);
 
     in_case = "all to all";
@@ -38,7 +39,7 @@ static void all_to_all(const struct window *w)
         for (int to = 0, n = size_of(number), idx = number % COUNTERS; to < w->size; to++) {
             const MPI_Aint disp = at(w, to, place_of(w->rank, number));
             if (n == BULK || number % 4 == 0)
-                MPIX_Get_notify(got + place_of(to, number), n, WORD, to, disp, n, WORD, idx, w->win);
+                MPIX_Get_notify((unused += n) - n, n, WORD, to, disp, n, WORD, idx, w->win);
             else if (number % 4 == 1)
                 MPIX_Accumulate_notify(&data[number], n, WORD, to, disp, n, WORD, MPI_REPLACE, idx, w->win);
             else
@@ -138,14 +139,14 @@ static void flood(const struct window *w)
 static void fetch_from_a_server(void)
 {
     struct window w = make_window(ALLOCATED, WORDS(1), rank == 0 ? WITH_ARRIVALS : "osc_ext_num_notify=7");
-    int64_t got;
+    int64_t got[128];
 
     in_case = "the key on one rank";
     MPI_Win_lock_all(MPI_MODE_NOCHECK, w.win);
     for (int i = 0; w.rank == w.size - 1 && i <= LIMIT; i++) {
         if (i % 128 == 0)
             MPI_Win_flush(0, w.win);
-        MPIX_Get_notify(&got, 1, WORD, 0, 0, 1, WORD, 0, w.win);
+        MPIX_Get_notify(&got[i % 128], 1, WORD, 0, 0, 1, WORD, 0, w.win);
     }
     for (int i = 0; w.rank == 0 && w.size > 1 && i <= LIMIT; i++)
         send_number(w.win, w.size - 1, i, 0);

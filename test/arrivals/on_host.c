@@ -1,6 +1,6 @@
 /* On a host, arrivals need nothing of the target, not even the first, and no message. The target finds them among more
  * origins than it watches, and its memory for them follows the origins that notify.
- * test: rows=four launch=12 mca=osc_ext_progress_thread=0 timeout=120 */
+ * test: paths rows=four launch=12 mca=osc_ext_progress_thread=0 timeout=120 */
 #include "arrivals.h"
 #include "pvars.h"
 #include "window/outside_mpi.h"

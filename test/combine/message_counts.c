@@ -1,6 +1,6 @@
 /* Each kind of epoch on a combined handle costs the same number of messages with 200 members as with 2, and with a
  * put on each of the 200 no more than one plain window that takes as many puts.
- * test: ranks=2 */
+ * test: paths ranks=2 */
 #include "members.h"
 #include "pvars.h"
 

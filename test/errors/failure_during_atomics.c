@@ -1,7 +1,7 @@
 /* A creation fails on one rank while another is working through a queue of UCX atomics for a third. The origin's epoch
  * ends with MPI_ERR_WIN, the window can be freed, and the next one works. The target is alone on its host, which is
  * what selects UCX's atomics. Over TCP they need its progress, so it stops the queue halfway by leaving MPI.
- * test: rows=hosts-rma launch=3 mca=osc_ext_progress_thread=0 */
+ * test: paths rows=hosts-rma launch=3 mca=osc_ext_progress_thread=0 */
 #include "pvars.h"
 #include "window/outside_mpi.h"
 

@@ -1,6 +1,6 @@
 /* Puts and gets of a window that is in use finish while the target is outside MPI and has no progress thread. UCX's
  * shared-memory transports do that for allocated windows, and RDMA for all.
- * test: rows=hosts,ucx launch=2 mca=osc_ext_progress_thread=0 */
+ * test: paths rows=hosts,ucx launch=2 mca=osc_ext_progress_thread=0 */
 #include "fabric.h"
 
 enum { COUNT = 4096, FLAG = 2 * COUNT, PATIENCE_MS = 40 * 1000, WARM_UP = 4 };

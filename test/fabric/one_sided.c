@@ -1,6 +1,6 @@
 /* Once a window is in use, its puts and gets go by UCX's own: of every size and shape, in every kind of epoch. Before
  * that nothing is registered, and large ones land in place unless they go by TCP.
- * test: rows=hosts,hosts-rma,ucx timeout=120 */
+ * test: paths rows=hosts,hosts-rma,ucx timeout=120 */
 #include "fabric.h"
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 /* Where the kernel refuses cross-memory attach, as a container's seccomp filter does, messages take its place. If it
  * begins to refuse in the middle of a job, the job ends and says so.
- * test: rows=four mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem mca=osc_base_verbose=1 */
+ * test: paths rows=four mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem mca=osc_base_verbose=1 */
 #include "faults.h"
 
 enum { COUNT = 1 << 17 };

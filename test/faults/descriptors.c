@@ -1,5 +1,5 @@
 /* Windows and local peers hold no file descriptors, so three spare ones are enough. With none, the cause is named.
- * test: rows=four */
+ * test: paths rows=four */
 #include "faults.h"
 #include <fcntl.h>
 

@@ -1,6 +1,6 @@
 /* MPI_Finalize returns although windows are left with epochs open, transfers under way, locks held and asked for,
  * and a combined handle over them.
- * test: rows=four,hosts,no-cma,hosts-rma,hosts-thread */
+ * test: mistakes rows=four,hosts,no-cma,hosts-rma,hosts-thread */
 #include "faults.h"
 
 enum { COUNT = 1 << 17 };

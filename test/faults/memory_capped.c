@@ -1,6 +1,6 @@
 /* Under a cap on address space or file size a window that is too large fails, and smaller ones work. A rank that has
  * no room to map a peer's window reaches it in another way; if the window is a shared one, it ends the job and says so.
- * test: rows=two */
+ * test: paths rows=two */
 #include "faults.h"
 
 enum { ROOM = 64 << 20, TOO_LARGE = 2 * ROOM };

@@ -1,5 +1,5 @@
 /* Windows within a host need no UCX. One between hosts that UCX cannot serve ends the job with advice.
- * test: rows=hosts */
+ * test: paths rows=hosts */
 #include "faults.h"
 
 int main(int argc, char **argv)

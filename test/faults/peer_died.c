@@ -1,6 +1,6 @@
 /* Rank 1 dies before rank 0 first looks for its memory, or before it maps a further part of that. The job ends with a
  * message that says so.
- * test: rows=two */
+ * test: paths rows=two */
 #include "faults.h"
 #include <signal.h>
 

@@ -1,5 +1,5 @@
 /* Ranks that may not look into each other's /proc/PID/fd end the job with advice, and the advice works.
- * test: rows=two mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem */
+ * test: paths rows=two mca=btl_vader_single_copy_mechanism=none mca=smsc=^cma,knem,xpmem */
 #include "faults.h"
 #include <linux/capability.h>
 #include <sys/prctl.h>

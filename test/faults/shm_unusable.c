@@ -1,5 +1,5 @@
 /* Windows need nothing of /dev/shm.
- * test: rows=two */
+ * test: paths rows=two */
 #include "faults.h"
 
 enum { LARGE = 32 << 20 };

@@ -1,5 +1,5 @@
 /* On a host, origins follow the target's choice of hardware atomics: no update is lost if only the target gave the key.
- * test: rows=two,four */
+ * test: paths rows=two,four */
 #include "atomics.h"
 
 enum { ADDITIONS = 500000 };

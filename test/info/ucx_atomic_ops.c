@@ -1,5 +1,5 @@
 /* Each op on words of 4 and 8 bytes fetches the old value and leaves the right one when UCX's atomics carry it out.
- * test: rows=ucx */
+ * test: paths rows=ucx */
 #include "pvars.h"
 
 enum { OLD = 0x5c, OPERAND = 0x36 };

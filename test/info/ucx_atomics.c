@@ -1,5 +1,5 @@
 /* Where every origin goes through a UCX transport with atomics, each restricting hint selects them, and only that does.
- * test: rows=ucx */
+ * test: paths rows=ucx */
 #include "atomics.h"
 #include "pvars.h"
 

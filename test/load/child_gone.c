@@ -1,6 +1,6 @@
 /* A child frees a window with no_locks and exits. Its parent lets go of its memory on meeting the next child, and a
  * first question about the one that is gone is answered all the same.
- * test: rows=two launch=1 timeout=60 */
+ * test: paths rows=two launch=1 timeout=60 */
 #include "spawn.h"
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 /* With no window over it, the memory of MPI_Alloc_mem is like malloc's: private, also after a fork; without pages until
  * it is touched; hardly larger than what was asked for; given back; and still there after MPI_Finalize.
- * test: rows=one */
+ * test: paths rows=one */
 #include "memory.h"
 
 enum { BLOCKS = 2000 };

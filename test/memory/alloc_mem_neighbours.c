@@ -1,7 +1,7 @@
 /* While a window is made over a part of a block of MPI_Alloc_mem, another thread stores to the bytes beside it, itself
  * and through the kernel. No store is lost and no call fails. Where the kernel refuses the means to hold that thread
  * up, the block stays private, and the window works all the same; later small blocks are then shared from the start.
- * test: rows=two */
+ * test: paths rows=two */
 #include "faults/faults.h"
 #include "memory.h"
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* Prints whether a block of MPI_Alloc_mem is shared memory before a window is made over it, and after. In every case it
  * outlives MPI_Finalize.
- * test: rows=two */
+ * test: paths rows=two */
 #include "memory.h"
 
 int main(int argc, char **argv)

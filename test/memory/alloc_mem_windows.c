@@ -1,7 +1,7 @@
 /* A window over all or part of a block of MPI_Alloc_mem is reached by load and store, and the block keeps its contents.
  * Only the pages near the window move, and none is touched for that. The block stays private to a parent that forks,
  * goes back when it is freed, and outlives MPI_Finalize if it is not.
- * test: rows=two,no-cma */
+ * test: paths rows=two,no-cma */
 #include "memory.h"
 #include "pvars.h"
 

@@ -1,6 +1,6 @@
 /* A window's pages come when they are first touched, also where an earlier window has been, and start as zeros. Large
  * windows ask for huge pages.
- * test: rows=two */
+ * test: paths rows=two */
 #include "memory.h"
 
 static void run(enum flavor flavor, const char *hints, MPI_Aint size)

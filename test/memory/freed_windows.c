@@ -1,6 +1,6 @@
 /* Freed windows of every size go back to the system, and their place in the segment is used again. Each new window is
  * all zeros, and overlaps no other.
- * test: rows=one */
+ * test: paths rows=one */
 #include "memory.h"
 
 enum { MOST = 8192, LIVE = 40, ROUNDS = 3000 };

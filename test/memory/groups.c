@@ -1,5 +1,5 @@
 /* Thousands of different groups come and go, each with a window, and the process holds no more than before.
- * test: rows=two launch=7 timeout=240 */
+ * test: paths rows=two launch=7 timeout=240 */
 #include "memory.h"
 
 enum { WARM_UP = 300, GROUPS = 1500 };

@@ -1,6 +1,6 @@
 /* A program that makes and frees the same large window in a loop gets its pages back after two rounds, whether it is
  * allocated or lies over MPI_Alloc_mem. Only one such block is kept, and none of over 32 MiB.
- * test: rows=two */
+ * test: paths rows=two */
 #include "memory.h"
 
 /* Returns how much of the window had pages before it was touched. */

@@ -1,6 +1,6 @@
 /* The memory of a window with no_locks stays while a neighbour has the window open, and goes back when the last rank
  * frees it, though its owner makes no further window. For a large one the owner need not even call MPI.
- * test: rows=two,four */
+ * test: paths rows=two,four */
 #include "memory.h"
 
 enum { WINDOWS = 8, PATIENCE = 5000 };

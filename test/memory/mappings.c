@@ -1,6 +1,6 @@
 /* Two thousand large windows, each accessed on every rank, take a few mappings per rank. Under `ulimit -v` small ones
  * share mappings too, and their address space comes back.
- * test: rows=two launch=8 timeout=240 */
+ * test: paths rows=two launch=8 timeout=240 */
 #include "memory.h"
 #include <sys/resource.h>
 

@@ -1,6 +1,6 @@
 /* A rank that makes and frees windows with no_locks while its neighbour has yet to make them holds a bounded amount of
  * memory. The neighbour then finds a window's own contents, or no memory; in a shared window, always the contents.
- * test: rows=two */
+ * test: paths rows=two */
 #include "memory.h"
 
 static void run(enum flavor flavor, MPI_Aint size, int windows)

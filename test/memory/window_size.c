@@ -1,6 +1,6 @@
 /* A created window that has touched both neighbours takes under 2 KiB of heap and shared memory together, at every
  * count of windows: also just after a table has doubled. Nearly all of it comes back.
- * test: rows=four */
+ * test: paths rows=four */
 #include "memory.h"
 
 enum { FEWEST = 1000, MOST = 14000, STEP = 50, LIMIT = 2048, MARGIN = 32 };

@@ -1,6 +1,6 @@
 /* A call in the wrong epoch, or beside a pending request that forbids it, gives MPI_ERR_RMA_SYNC and leaves the window
  * usable. A later fault is the request's error. Rank 1 holds back what would complete rank 0's request.
- * test: ranks=2 */
+ * test: mistakes ranks=2 */
 #include "combine/members.h"
 #include "nonblocking/requests.h"
 

@@ -1,6 +1,6 @@
 /* What an origin has started or queued arrives while the origin stays outside MPI, with no flush. Whoever gets the data
  * watches its memory, and only then lets the origin return.
- * test: rows=hosts,hosts-rma,ucx launch=2 */
+ * test: paths rows=hosts,hosts-rma,ucx launch=2 */
 #include "absence.h"
 
 enum { TARGET, ORIGIN, LARGE = 1 << 19 };

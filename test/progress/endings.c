@@ -1,6 +1,6 @@
 /* Rank 0 ends in the way that the argument names, while or just after its progress thread serves traffic.
  * In the way "quiet" it exits while the others compute, with a connection to it.
- * test: rows=no-cma,hosts launch=2 */
+ * test: mistakes rows=no-cma,hosts launch=2 */
 #include "tasks.h"
 #include "traffic.h"
 

@@ -1,5 +1,5 @@
 /* At 0 there is no progress thread, even where other ranks wait for want of one.
- * test: rows=no-cma,hosts mca=osc_ext_progress_thread=0 */
+ * test: paths rows=no-cma,hosts mca=osc_ext_progress_thread=0 */
 #include "tasks.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,5 @@
 /* Prints whether a window of the flavour that the argument names has started a thread.
- * test: rows=no-cma launch=2 timeout=120 */
+ * test: paths rows=no-cma launch=2 timeout=120 */
 #include "load/usage.h"
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 /* By default no thread starts before the first window, nor for windows within a host that its ranks can reach by
  * themselves, even if the job spans hosts. The first window that needs the thread starts it.
- * test: rows=two,no-cma,hosts */
+ * test: paths rows=two,no-cma,hosts */
 #include "load/usage.h"
 #include "tasks.h"
 

@@ -1,6 +1,6 @@
 /* The heap that a window takes at a rank is within 10% on a ring of all ranks of what it is on a ring of two, and at
  * most 2 KiB for a created window. Sizes and units differ between ranks, and each rank touches its neighbours.
- * test: rows=four launch=16 timeout=180 */
+ * test: paths rows=four launch=16 timeout=180 */
 #include "fixture.h"
 #include <malloc.h>
 

@@ -18,7 +18,7 @@ says() {
 launch osc_base_verbose=1 osc_ext_summary=1
 [[ $status -eq 0 ]]
 says 'rank 0\] osc ext: 100 windows, [1-9][0-9]* messages, [0-9]+ descriptor fetches, [0-9.]+ s waiting'
-says 'rank 1\] osc ext: hint: 100 windows were never locked; with the info key no_locks'
+says 'rank 1\] osc ext: profile: window from MPI_Win_[a-z]* at .*windows.h:[0-9]+, made 100 times: '
 case $MPIRUN in
 *tools/hosts* | *cluster/launch*) says 'rank 0\] osc ext: rank 1 is reached through UCX, because it is on another host' ;;
 *osc_ext_shared_memory*) says 'rank 0\] osc ext: rank 1 is reached through UCX, because osc_ext_shared_memory is 0' ;;

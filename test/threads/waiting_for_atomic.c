@@ -1,7 +1,7 @@
 /* A thread that waits for one of UCX's atomics holds up no other, whether that one's target is on this host or not.
  * Over TCP the atomics need their target's progress, so a target without a progress thread delays them by leaving MPI.
  * In its window it is alone on its host, which is what selects them.
- * test: rows=hosts-rma mca=osc_ext_progress_thread=0 */
+ * test: paths rows=hosts-rma mca=osc_ext_progress_thread=0 */
 #include "pvars.h"
 #include "window/outside_mpi.h"
 #include <pthread.h>

@@ -1,4 +1,5 @@
-/* Windows that are never freed do not hold up MPI_Finalize, although the ranks created them in different numbers. */
+/* Windows that are never freed do not hold up MPI_Finalize, although the ranks created them in different numbers.
+ * test: mistakes */
 #include "fixture.h"
 
 int main(int argc, char **argv)

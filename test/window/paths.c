@@ -1,5 +1,5 @@
 /* Large puts and gets take the transport that the row's parameters and hosts call for.
- * test: rows=two,hosts,no-cma,ucx,hosts-rma */
+ * test: paths rows=two,hosts,no-cma,ucx,hosts-rma */
 #include "pvars.h"
 
 enum { COUNT = 1 << 16 };
