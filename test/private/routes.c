@@ -1,6 +1,6 @@
 /* All that the component does through Open MPI's private structures works by the plain routes too. routes.sh launches
  * it both ways, and with a library that poses as having another size for the structure that the argument names.
- * test: rows=two */
+ * test: paths rows=two */
 #include "fixture.h"
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 /* A rebind ends what MPI_Win_shared_query gave out. A lock of that rank is then no longer taken at once, which would
  * keep the target from the lock that it needs before its own rebind.
- * test: ranks=2 rows=two */
+ * test: paths ranks=2 rows=two */
 #include "fixture.h"
 
 static int64_t *query(MPI_Win win)

@@ -1,6 +1,6 @@
 /* What timeline.sh traces: an epoch of each kind, and notifications round the ring. An argument is a number of further
  * puts.
- * test: rows=two,hosts */
+ * test: mistakes rows=two,hosts */
 #include "fixture.h"
 #include <mpix_osc_ext.h>
 

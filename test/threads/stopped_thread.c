@@ -1,7 +1,7 @@
 /* A thread that is stopped in the middle of a copy or an accumulate on mapped memory holds up nobody: neither another
  * thread's operations and flushes, nor any rank's accumulates into another part of the window or into another window.
  * The thread's buffer faults halfway, and the handler waits for the others before it unprotects the page.
- * test: rows=two */
+ * test: paths rows=two */
 #include "fixture.h"
 #include <pthread.h>
 #include <signal.h>
