@@ -238,7 +238,7 @@ void ext_buffers_take(const ext_op *op, const ext_call *call, ext_site site)
         .bytes = op->bytes};
     ext_list_add(&loans_of(op->link)->loans, &taken->node);
     ext_map_set(&ext.check.buffers->by_serial, op->serial, (uintptr_t)taken);
-    begin_sums(true);
+    begin_sums(op->bytes <= EXT_LARGEST_ELEMENT); /* the call may yet be refused for a count that is too large */
     if (op->action.op == EXT_CSWAP) {
         take_buffer(taken, OPERAND, (ext_span){(uintptr_t)call->operand.address, NULL});
         take_buffer(taken, EXPECTED, (ext_span){(uintptr_t)call->expected, NULL});
