@@ -220,7 +220,7 @@ static void on_wait(const ext_completion *completion, enum ext_moment moment, ui
     (void)waited_ns;
     if (moment == EXT_WAITING)
         ext_map_set(&ext.inquiries->waits, (uintptr_t)completion, 1);
-    else if (moment == EXT_LEAVING && ext.inquiries->waits.used)
+    else if (moment == EXT_LEAVING)
         ext_map_erase(&ext.inquiries->waits, (uintptr_t)completion);
 }
 

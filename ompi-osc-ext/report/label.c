@@ -13,8 +13,7 @@ struct ext_labels {
 
 static ext_label label_of(const ext_window *window)
 {
-    return (ext_label){
-        .holds = 1, .window = window, .number = window->id.count, .ranks = window->ranks, .flavor = window->flavor};
+    return (ext_label){.holds = 1, .window = window, .number = window->id.count, .flavor = window->flavor};
 }
 
 static ext_label *find_or_make(const ext_window *window)

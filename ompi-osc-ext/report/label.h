@@ -11,7 +11,7 @@ typedef struct {
     const ext_window *window; /* while that lives; `name` is set after that */
     char name[MPI_MAX_OBJECT_NAME];
     uint64_t number; /* among the windows of its communicator */
-    int ranks, flavor;
+    int flavor;
     ext_site site; /* of its creation */
 } ext_label;
 

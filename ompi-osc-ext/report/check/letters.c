@@ -187,7 +187,9 @@ static void read_letter(ompi_communicator_t *comm, int source, int tag, int riva
         ext_clock_learn(NULL, 0);
         return;
     }
-    const letter *read = letter_at(key, rivals) ? letter_at(key, rivals) : found->last;
+    const letter *read = letter_at(key, rivals);
+    if (!read)
+        read = found->last;
     ext_clock_learn_by_message(read->clock, read->size - sizeof read->tag);
     if (consume)
         remove_first(key, found);

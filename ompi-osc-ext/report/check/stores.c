@@ -52,17 +52,14 @@ static void compare(region *watched, uintptr_t start, const char *now, size_t si
     for (size_t done = 0, part; done < size && !watched->outdated; done += part) {
         const size_t offset = (start + done) % EXT_GRANULE;
         ext_byte_set changed = {0};
-        bool any = false;
         part = ext_min(size - done, EXT_GRANULE - offset);
         if (!memcmp(copy + done, now + done, part))
             continue;
         for (size_t i = 0; i < part; i++) {
             const bool differs = copy[done + i] != now[done + i];
             changed.words[(offset + i) / 64] |= (uint64_t)differs << (offset + i) % 64;
-            any |= differs;
         }
-        if (any)
-            ext_races_store(watched->window, watched->since, start + done - offset, &changed);
+        ext_races_store(watched->window, watched->since, start + done - offset, &changed);
     }
     memcpy(copy, now, size);
 }
