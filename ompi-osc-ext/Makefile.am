@@ -29,6 +29,7 @@ mca_osc_ext_la_SOURCES = \
     transport/bootstrap.c \
     transport/channel.c \
     transport/intake.c \
+    transport/launcher.c \
     transport/log.c \
     transport/peer.c \
     transport/slots.c \

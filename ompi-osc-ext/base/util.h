@@ -48,6 +48,14 @@ static inline uint64_t ext_mix(uint64_t value)
     return value ^ value >> 32;
 }
 
+static inline uint64_t ext_hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = ext_mix(hash + (unsigned char)*text);
+    return hash;
+}
+
 /* Whether a counter that wraps has got to `mark`. */
 static inline _Bool ext_reached(uint32_t counter, uint32_t mark)
 {

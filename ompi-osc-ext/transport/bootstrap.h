@@ -9,9 +9,6 @@ void ext_bootstrap_mark(void);
 
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size);
 
-/* A hash of the launcher's name for a process's host, or 0. A launcher tells the names of all hosts or of none. */
-uint64_t ext_bootstrap_host(ext_name name);
-
 typedef struct ext_lookup ext_lookup;
 
 /* `key` is a literal. */

@@ -4,6 +4,7 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "transport/launcher.h"
 #include "transport/shm/cma.h"
 
 #include <errno.h>
@@ -40,14 +41,6 @@ void ext_peers_open(void)
     ext_list_init(&ext.peers->finding);
 }
 
-static uint64_t hash_of(const char *text)
-{
-    uint64_t hash = 0;
-    for (const char *at = text; *at; at++)
-        hash = ext_mix(hash + (unsigned char)*at);
-    return hash;
-}
-
 static host_id identify_host(void)
 {
     char boot[64] = "";
@@ -57,7 +50,7 @@ static host_id identify_host(void)
             boot[0] = '\0';
         (void)fclose(file);
     }
-    return (host_id){hash_of(opal_process_info.nodename), hash_of(boot)};
+    return (host_id){ext_hash_text(opal_process_info.nodename), ext_hash_text(boot)};
 }
 
 static bool is_this_host(host_id host)
@@ -140,7 +133,7 @@ uint64_t ext_host_of(ext_name name)
         ext.peers->hosts = ext_zalloc((size_t)ompi_proc_world_size() * sizeof(uint64_t));
     uint64_t *host = &ext.peers->hosts[ext_name_parts(name).vpid];
     if (!*host)
-        *host = ext_bootstrap_host(name);
+        *host = ext_launcher_host(name);
     return *host;
 }
 

@@ -15,7 +15,7 @@ void worlds_create(void);
 /* When a sleep of this length, or without one if NULL, would end. */
 uint64_t end_of_sleep(const struct timespec *limit);
 
-/* ---- pmix.c ---- */
+/* ---- launcher.c ---- */
 
 /* Whether the rank has published all that the current one needs to reach it. */
 bool can_be_found(const struct rank *rank);
