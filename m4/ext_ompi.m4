@@ -89,7 +89,6 @@ EXT_LINK_IFELSE([$OMPI_CPPFLAGS $UCX_CFLAGS], [$OMPI_LIBS $UCX_LIBS $PMIX_LIBS],
       #include "ompi/mca/osc/osc.h"
       #include "ompi/op/op.h"
       #include "ompi/win/win.h"
-      #include <pmix.h>
       #include <ucm/api/ucm.h>
       #include <ucp/api/ucp.h>]],
     [[opal_progress(); return OBJ_NEW(ompi_win_t) == NULL;]],

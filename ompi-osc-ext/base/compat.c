@@ -5,7 +5,6 @@
 
 #include "ompi/runtime/params.h"
 
-#include <pmix.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,10 +53,19 @@ void ext_run_key(const char *key, char *name, size_t size)
         (void)snprintf(name, size, "%s", key);
 }
 
-static void all_came(pmix_status_t status, void *done)
+static void all_came(int status, void *done)
 {
     (void)status;
     atomic_store((atomic_bool *)done, true);
+}
+
+static bool start_fence(atomic_bool *done)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    return PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, done) == PMIX_SUCCESS;
+#else
+    return opal_pmix.fence_nb(NULL, 0, all_came, done) == OPAL_SUCCESS;
+#endif
 }
 
 bool ext_run_end(bool together, int (*poll)(void))
@@ -68,7 +76,7 @@ bool ext_run_end(bool together, int (*poll)(void))
     /* The state is that of MPI_Init and MPI_Finalize, which sessions leave alone. */
     if (ompi_mpi_state != state_at_begin)
         return !ompi_async_mpi_finalize;
-    if (!together || PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, &done) != PMIX_SUCCESS)
+    if (!together || !start_fence(&done))
         return false;
     while (!atomic_load(&done))
         if (!poll || !poll())

@@ -6,12 +6,14 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <limits.h>
-#include <pmix.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <ucp/api/ucp.h>
 #include <unistd.h>
+#if OMPI_MAJOR_VERSION >= 5
+#include <pmix.h>
+#endif
 
 /* Set when the command has started itself again under ompi-osc-ext-env. */
 #define RETRIED "OMPI_OSC_EXT_INFO_RETRIED"
@@ -36,7 +38,11 @@ static bool check_versions(void)
         remedy("use the Open MPI that ext was built for, or build ext again with this one's mpicc");
         return false;
     }
+#if OMPI_MAJOR_VERSION >= 5
     const char *pmix = PMIx_Get_version(); /* "OpenPMIx 4.2.2 (details)" */
+#else
+    const char *pmix = "PMIx through Open MPI";
+#endif
     const char *details = strstr(pmix, " (");
     finding(FINE, "versions", "ext " EXT_VERSION ", %s, UCX %s, %.*s", running, ucp_get_version_string(),
             details ? (int)(details - pmix) : INT_MAX, pmix);
