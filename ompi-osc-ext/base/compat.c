@@ -1,7 +1,7 @@
 /* The check of Open MPI's version, what MPI Sessions need, and what the info objects of 4.1 need. */
 #include "base/compat.h"
 
-#include "base/private.h"
+#include "base/fit.h"
 
 #include "ompi/runtime/params.h"
 
@@ -14,13 +14,13 @@ static int state_at_begin;
 
 static bool fits_structures(void)
 {
-    const char *misfit = ext_private_misfit();
-    if (misfit)
+    const ext_structure misfit = ext_first_misfit();
+    if (misfit.name)
         (void)fprintf(stderr,
-                      "osc ext: built for an Open MPI whose %s has another size, so it declines to run in this one. "
-                      "Build it with this one's mpicc.\n",
-                      misfit);
-    return !misfit;
+                      "osc ext: built for an Open MPI whose %s has another size, so it declines to run in this one "
+                      "(%zu bytes there, %zu here). Build it with this one's mpicc.\n",
+                      misfit.name, misfit.in_headers, misfit.in_library);
+    return !misfit.name;
 }
 
 /* Versions that differ in their structures give the osc interface the same number. */

@@ -21,15 +21,6 @@ static struct {
 
 static mca_base_component_list_item_t *pool_listing;
 
-const char *ext_private_misfit(void)
-{
-    if (!SIZE_FITS(opal_hash_table_t))
-        return "opal_hash_table_t";
-    if (!SIZE_FITS(ompi_win_t))
-        return "ompi_win_t";
-    return SIZE_FITS(ompi_request_t) ? NULL : "ompi_request_t";
-}
-
 static bool announce(const char *reach, bool holds)
 {
     ext_verbose(10, "%s: %s", reach, holds ? "by Open MPI's private structures" : "by the plain route");

@@ -9,10 +9,6 @@
 
 #include "opal/mca/mpool/mpool.h"
 
-/* The name of a structure that the component embeds or reads on every call, and whose size in the running library is
- * not the one in the headers; else NULL. There is no way round that. */
-const char *ext_private_misfit(void);
-
 /* Runs the trials, but those of the memory pools and of a rebind. They need windows, which Open MPI starts after the
  * component, so the first window calls this. Until then all routes are the plain ones. */
 void ext_private_try(void);
