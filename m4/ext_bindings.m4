@@ -6,7 +6,7 @@ AC_DEFUN([_EXT_BINDINGS_RESULT], [
 AS_IF([test "$enable_$1" = no], [ext_$1=no $3=],
     [test -z "$ext_lacks"], [ext_$1="yes ($$3)"],
     [test "$enable_$1" = yes], [EXT_MISSING([$ext_lacks], [$4], [set $3])],
-    [ext_$1="no: needs $ext_lacks (Debian: $4)" $3=])
+    [ext_$1="no: needs $ext_lacks. EXT_ADVICE([$4])" $3=])
 AM_CONDITIONAL([$2], [test -n "$$3"])
 ])
 

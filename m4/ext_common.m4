@@ -1,8 +1,13 @@
 dnl What the other checks share: error messages, and flags from pkg-config.
 
+dnl EXT_ADVICE(DEBIAN-PACKAGES)
+dnl How to get them, as a shell expression.
+AC_DEFUN([EXT_ADVICE], [$("$srcdir/config/advise" "$MPICC" $1)])
+
 dnl EXT_MISSING(WHAT, DEBIAN-PACKAGES, [OTHER-WAY])
+dnl The advice names the packages as they are called where this Open MPI comes from.
 AC_DEFUN([EXT_MISSING], [AC_MSG_ERROR([cannot find $1.
-On Debian: apt-get install $2[]m4_ifval([$3], [
+EXT_ADVICE([$2])[]m4_ifval([$3], [
 Or $3.])])])
 
 dnl EXT_REQUIRE_ABSOLUTE(OPTION, VALUE)

@@ -6,10 +6,19 @@ AC_DEFUN([EXT_CHECK_UCX], [
 EXT_WITH_DIRECTORY([ucx], [PREFIX], [where UCX is installed @<:@ask pkg-config@:>@])
 AS_IF([test -n "$with_ucx" && test ! -f "$with_ucx/include/ucp/api/ucp.h"],
     [EXT_MISSING([UCX's headers in $with_ucx/include], [libucx-dev], [correct --with-ucx])])
-dnl A UCX in Open MPI's own folder is the one that Open MPI loads, so it comes before the system's.
+dnl A process can load only one UCX, so the one that Open MPI loads, or that lies beside it, comes before the system's.
+ext_ompi_ucx=$(ldd "$ext_ompi_libdir/libmpi.so" "$OMPI_COMPONENT_DIR"/mca_*_ucx.so 2>/dev/null |
+    $SED -n 's/.*libucp\.so.* => \(\/.*\)\/libucp.*/\1/p' | $SED 1q)
 AS_IF([test -n "$with_ucx"], [ext_dirs=$with_ucx/lib/pkgconfig:$with_ucx/lib64/pkgconfig],
-    [ext_dirs=$PKG_CONFIG_PATH:$ext_ompi_libdir/pkgconfig])
-EXT_PACKAGE([UCX], [ucx], [$ext_dirs], [EXT_MISSING([UCX (ucx.pc)], [libucx-dev], [give --with-ucx=PREFIX])])
+    [ext_dirs=$PKG_CONFIG_PATH:$ext_ompi_libdir/pkgconfig:${ext_ompi_ucx:+$ext_ompi_ucx/pkgconfig}])
+EXT_PACKAGE([UCX], [ucx], [$ext_dirs],
+    [AS_IF([test -n "$ext_ompi_ucx"],
+        [EXT_MISSING([the development files (ucx.pc) of the UCX in $ext_ompi_ucx, which Open MPI loads],
+            [libucx-dev], [give --with-ucx=PREFIX])],
+        [EXT_MISSING([UCX (ucx.pc): this Open MPI loads none, and none is installed.
+ext sends its own traffic between hosts through UCX, so it needs version 1.13 or later even to build.
+Open MPI can stay as it is, and needs no UCX support of its own], [libucx-dev],
+            [build UCX from https://github.com/openucx/ucx/releases, which needs no root, and give --with-ucx=PREFIX])])])
 dnl pkg-config falls back on the system's UCX, which is not what was asked for.
 ext_dir=$(PKG_CONFIG_PATH=$ext_path $PKG_CONFIG --variable=includedir ucx)
 AS_IF([test -n "$with_ucx" && test ! "$ext_dir/ucp/api/ucp.h" -ef "$with_ucx/include/ucp/api/ucp.h"],
