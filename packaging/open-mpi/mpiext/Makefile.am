@@ -1,0 +1,2 @@
+# ext has its extension only for C.
+SUBDIRS = c
