@@ -1,0 +1,3 @@
+repo:
+  namespace: ompi_osc_ext
+  api: v2.0
