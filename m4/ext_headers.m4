@@ -1,11 +1,10 @@
 dnl Finds or prepares Open MPI's internal headers, and proves that they describe the installed library.
 
 dnl _EXT_OMPI_PREPARE
-dnl Turns $with_ompi_src, which is a tarball, an unconfigured folder or "download", into a configured tree.
+dnl Turns $with_ompi_src, which is a tarball, a folder or "download", into a configured tree.
 AC_DEFUN([_EXT_OMPI_PREPARE], [
-AS_IF(["$srcdir/config/prepare-headers" "$MPICC" "$with_ompi_src" open-mpi], [],
+AS_IF([with_ompi_src=$("$srcdir/config/prepare-headers" "$MPICC" "$with_ompi_src" open-mpi)], [],
     [AC_MSG_ERROR([cannot prepare the internal headers of Open MPI $OMPI_VERSION, for the reason above])])
-with_ompi_src=$(pwd)/open-mpi/tree
 export PKG_CONFIG_PATH="$(pwd)/open-mpi/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
 ])
 
@@ -59,7 +58,7 @@ AS_IF([test "${with_ompi_src:-download}" = download && test -f "$ext_ompi_incdir
     [AC_MSG_ERROR([this Open MPI has no internal headers (ompi_config.h in $ext_ompi_incdir/openmpi).
 Give --with-ompi-src=download to have them made from the source of Open MPI $OMPI_VERSION.
 Without a network, give --with-ompi-src=TARBALL-OR-FOLDER.])],
-    [AS_IF([test ! -f "$with_ompi_src/opal/include/opal_config.h"], [_EXT_OMPI_PREPARE])
+    [_EXT_OMPI_PREPARE
      _EXT_OMPI_SOURCE_DIRS])
 ])
 
@@ -79,7 +78,7 @@ AC_RUN_IFELSE([AC_LANG_PROGRAM([[#include "base/fit.h"]],
           return misfit.name != NULL;]])],
     [AC_MSG_RESULT([yes])],
     [AC_MSG_RESULT([no])
-     test -f conftest.misfit || AC_MSG_ERROR([cannot run a program that is linked with Open MPI (see config.log)])
+     test -f conftest.misfit || AC_MSG_ERROR([cannot build or run the comparison (see config.log)])
      AC_MSG_ERROR([$(cat conftest.misfit) in the library in $ext_ompi_libdir.
 So the headers in ${with_ompi_src:-$ext_ompi_incdir/openmpi} come from other options or another source.
 Give --with-ompi-src the tree in which this Open MPI was built, or its source with the same patches.])],

@@ -32,12 +32,15 @@ requirements:
     - ${{ compiler('fortran') }}
     - autoconf
     - automake
+    - binutils
     - bzip2
     - curl
+    - gxx
     - libtool
     - make
     - perl
     - pkg-config
+    - xz
   host:
     - openmpi ${{ openmpi }}.*
     - ucx

@@ -24,7 +24,7 @@ class OmpiOscExt(AutotoolsPackage):  # type: ignore[misc]
     for tool in ("autoconf", "automake", "libtool", "m4", "pkgconfig"):
         depends_on(tool, type="build")
     # These make Open MPI's internal headers from its source.
-    for tool in ("bzip2", "curl", "perl"):
+    for tool in ("bzip2", "curl", "cxx", "perl"):
         depends_on(tool, type="build")
     depends_on("openmpi@4.1:5.0", type=("build", "link", "run"))
     depends_on("ucx@1.13:")
