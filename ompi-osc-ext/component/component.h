@@ -36,7 +36,7 @@ static inline ext_window *ext_closing(ompi_win_t *handle)
 /* component.c */
 /* Ends a nonblocking call, which leaves the debts to its request. */
 int ext_return_at_once(int error);
-OMPI_DECLSPEC extern ext_component mca_osc_ext_component;
+__attribute__((visibility("default"))) extern ext_component mca_osc_ext_component;
 /* Makes a window of the flavour EXT_FLAVOR_COMBINED. The guard is not held. */
 int ext_make_combined(ompi_communicator_t *comm, ompi_win_t **handle);
 /* Makes this process reachable for a communicator's ranks. Returns an MPI error class. */
