@@ -22,7 +22,8 @@ build:
       - ./autogen.sh
       - mkdir build-ext && cd build-ext
       - ../configure --prefix="$PREFIX" --with-ompi="$PREFIX" --with-ucx="$PREFIX" --with-ompi-src="$OMPI_SOURCE" --enable-fortran --disable-python
-      - make -j"$CPU_COUNT" install
+      - make -j"$CPU_COUNT" install SUBDIRS="ompi-osc-ext ompi-osc-ext/bindings ompi-osc-ext/tools docs examples"
+      - rm "$PREFIX"/lib/libompi-osc-ext*.la "$PREFIX"/lib/openmpi/mca_osc_ext.la
       # The component is in Open MPI's own folder, so nothing has to be activated.
       - rm "$PREFIX"/share/ompi-osc-ext/activate.sh "$PREFIX"/share/modulefiles/ompi-osc-ext
 

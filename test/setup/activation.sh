@@ -15,7 +15,7 @@ make --silent -C "$work" -f "$build/Makefile" -o Makefile "VPATH=$(cd "$(dirname
     "componentdir=$build/ompi-osc-ext/.libs" "libdir=$build/ompi-osc-ext/.libs" activate.sh modulefiles/ompi-osc-ext
 
 # Each rank gets another path under the parameter's usual name, as from Debian 13's mpirun.
-launch=("${mpirun[@]}" env OMPI_MCA_mca_base_component_path=SYSTEM_DEFAULT "$program")
+launch=("${mpirun[@]}" env OMPI_MCA_mca_base_component_path=SYSTEM_DEFAULT "$program" 10)
 if [[ ! -e $(sed -n 's/^OMPI_COMPONENT_DIR = //p' "$build/Makefile")/mca_osc_ext.so ]]; then
     "${launch[@]}" && exit 1
 fi
