@@ -35,7 +35,7 @@ EXTRA_DIST = README.md LICENSE autogen.sh quickstart .ci .clang-format .clang-ti
     config/download-open-mpi config/open-mpi.sha256 config/prepare-headers \
     config/activate.sh.in config/modulefile.in config/demo.in config/env.in config/ompi-osc-ext.pc.in \
     config/ompi-osc-ext-config.cmake.in config/ompi-osc-ext-config-version.cmake.in \
-    debian/changelog debian/control debian/copyright debian/rules debian/source/format \
+    debian/changelog debian/control debian/copyright debian/postinst debian/postrm debian/rules debian/source/format \
     examples/bindings/halo.py examples/bindings/pipeline.f90
 CLEANFILES = $(BUILT_SOURCES) $(bin_SCRIPTS) $(pkgconfig_DATA) $(cmake_DATA) $(pkgdata_DATA) $(module_DATA)
 # What configure has made from Open MPI's source.
