@@ -19,5 +19,8 @@ sed -i 's/^struct ompi_win_t {$/& char patched[64];/' headers/ompi/win/win.h
 output=$("$top/configure" --with-ompi-src="$work/tree" 2>&1) && exit 1
 grep -E 'ompi_win_t has [0-9]+ bytes in the headers, but [0-9]+ in the library' <<< "$output"
 
-output=$(PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$work "$top/configure" 2>&1) && exit 1
-grep -A 3 'error: cannot find .*ucx.pc' <<< "$output" | grep -e --with-ucx
+# configure finds the UCX that Open MPI loads whatever the paths are, so pkg-config itself has to deny it.
+printf '#!/bin/sh\ncase "$*" in *ucx) exit 1 ;; esac\nexec pkg-config "$@"\n' > no-ucx
+chmod +x no-ucx
+output=$(PKG_CONFIG=$work/no-ucx "$top/configure" 2>&1) && exit 1
+grep -A 4 'error: cannot find .*ucx.pc' <<< "$output" | grep -e --with-ucx
