@@ -55,7 +55,7 @@ tests:
       - export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
       - timeout 120 mpirun -n 2 --oversubscribe ompi-osc-ext-info >findings
       - grep 'found with the paths as they are here' findings
-      - ompi-osc-ext-demo
+      - timeout 120 mpirun -n 2 --oversubscribe --mca osc ext "$PREFIX"/libexec/ompi-osc-ext/examples/halo 10
 
 about:
   summary: A one-sided communication component for Open MPI, with notified access
