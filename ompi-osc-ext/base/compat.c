@@ -1,11 +1,10 @@
 /* The check of Open MPI's version, what MPI Sessions need, and what the info objects of 4.1 need. */
 #include "base/compat.h"
 
-#include "base/private.h"
+#include "base/fit.h"
 
 #include "ompi/runtime/params.h"
 
-#include <pmix.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,13 +14,13 @@ static int state_at_begin;
 
 static bool fits_structures(void)
 {
-    const char *misfit = ext_private_misfit();
-    if (misfit)
+    const ext_structure misfit = ext_first_misfit();
+    if (misfit.name)
         (void)fprintf(stderr,
-                      "osc ext: built for an Open MPI whose %s has another size, so it declines to run in this one. "
-                      "Build it with this one's mpicc.\n",
-                      misfit);
-    return !misfit;
+                      "osc ext: built for an Open MPI whose %s has another size, so it declines to run in this one "
+                      "(%zu bytes there, %zu here). Build it with this one's mpicc.\n",
+                      misfit.name, misfit.in_headers, misfit.in_library);
+    return !misfit.name;
 }
 
 /* Versions that differ in their structures give the osc interface the same number. */
@@ -54,10 +53,19 @@ void ext_run_key(const char *key, char *name, size_t size)
         (void)snprintf(name, size, "%s", key);
 }
 
-static void all_came(pmix_status_t status, void *done)
+static void all_came(int status, void *done)
 {
     (void)status;
     atomic_store((atomic_bool *)done, true);
+}
+
+static bool start_fence(atomic_bool *done)
+{
+#if OMPI_MAJOR_VERSION >= 5
+    return PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, done) == PMIX_SUCCESS;
+#else
+    return opal_pmix.fence_nb(NULL, 0, all_came, done) == OPAL_SUCCESS;
+#endif
 }
 
 bool ext_run_end(bool together, int (*poll)(void))
@@ -68,7 +76,7 @@ bool ext_run_end(bool together, int (*poll)(void))
     /* The state is that of MPI_Init and MPI_Finalize, which sessions leave alone. */
     if (ompi_mpi_state != state_at_begin)
         return !ompi_async_mpi_finalize;
-    if (!together || PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, &done) != PMIX_SUCCESS)
+    if (!together || !start_fence(&done))
         return false;
     while (!atomic_load(&done))
         if (!poll || !poll())
