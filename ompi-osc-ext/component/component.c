@@ -29,7 +29,7 @@ static int register_component(void)
 
 static int open_component(void)
 {
-    ext_bootstrap_mark();
+    ext_channels_announce();
     return OMPI_SUCCESS;
 }
 

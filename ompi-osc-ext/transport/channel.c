@@ -291,6 +291,11 @@ bool ext_channels_have_work(void)
 
 /* ---- Start and stop ---- */
 
+void ext_channels_announce(void)
+{
+    ext_bootstrap_mark();
+}
+
 void ext_channels_open(void)
 {
     ext_segments_open();

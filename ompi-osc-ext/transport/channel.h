@@ -5,6 +5,8 @@
 
 #include "transport/intake.h"
 
+/* Publishes what has to go with Open MPI's own exchange at start-up. */
+void ext_channels_announce(void);
 /* Makes the context's parts of this layer. */
 void ext_channels_open(void);
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
