@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <ucp/api/ucp.h>
@@ -74,6 +75,7 @@ bool check_memory(void)
 }
 
 typedef struct {
+    ino_t pid_space;
     pid_t pid;
     int fd;
     long *word;
@@ -83,6 +85,12 @@ typedef struct {
     int open, attach; /* 0 or an errno */
 } access_errors;
 
+static ino_t own_pid_space(void)
+{
+    struct stat space;
+    return stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+}
+
 static access_errors try_access(const process *other)
 {
     char path[64];
@@ -90,6 +98,8 @@ static access_errors try_access(const process *other)
     const struct iovec local = {&word, sizeof word}, remote = {other->word, sizeof word};
     access_errors errors = {0};
 
+    if (other->pid_space != own_pid_space())
+        return (access_errors){ESRCH, ESRCH};
     (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", other->pid, other->fd);
     const int fd = open(path, O_RDWR | O_CLOEXEC);
     if (fd < 0)
@@ -126,7 +136,7 @@ static access_errors try_access_from_child(const process *self)
 static access_errors try_neighbour(MPI_Comm host)
 {
     static long word;
-    const process self = {getpid(), memfd_create("osc-ext-info", MFD_CLOEXEC), &word};
+    const process self = {own_pid_space(), getpid(), memfd_create("osc-ext-info", MFD_CLOEXEC), &word};
     process next;
     int rank, ranks;
 
@@ -148,19 +158,19 @@ void check_neighbours(MPI_Comm host)
         return;
     const access_errors errors = try_neighbour(host);
 
-    if (errors.open) {
-        finding(FAILURE, "/proc", "cannot open another process's files, and so its windows: %s", strerror(errors.open));
-        remedy("run a host's ranks as one user in one container, or run with --mca osc_ext_shared_memory 0");
-    } else {
+    if (errors.open)
+        finding(FINE, "/proc", "refused (%s), so processes hand each other their windows over a Unix socket",
+                strerror(errors.open));
+    else
         finding(FINE, "/proc", "processes can map each other's windows");
-    }
     if (!is_on("osc_ext_cma")) {
         finding(FINE, "CMA", "not used, as osc_ext_cma is 0");
     } else if (errors.attach) {
         finding(WARNING, "CMA",
                 "refused (%s): access to created and dynamic windows is slower, and needs the target's progress thread",
                 strerror(errors.attach));
-        remedy("set kernel.yama.ptrace_scope to 0 or 1 (Docker: --cap-add SYS_PTRACE)");
+        remedy(errors.open ? "run a host's ranks in one user and PID namespace"
+                           : "set kernel.yama.ptrace_scope to 0 or 1 (Docker: --cap-add SYS_PTRACE)");
     } else {
         finding(FINE, "CMA", "processes can copy from each other's memory");
     }

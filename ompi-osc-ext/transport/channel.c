@@ -3,7 +3,9 @@
 
 #include "base/report.h"
 #include "base/settings.h"
+#include "transport/launcher.h"
 #include "transport/log.h"
+#include "transport/shm/door.h"
 #include "transport/shm/ring.h"
 #include "transport/slots.h"
 
@@ -291,13 +293,21 @@ bool ext_channels_have_work(void)
 
 /* ---- Start and stop ---- */
 
+static const ext_ucx_handlers handlers = {.receive = ext_intake_from_ucx, .lost = ext_peer_lost};
+
 void ext_channels_announce(void)
 {
-    ext_bootstrap_mark();
+    ext_bootstrap_mark(ext_circle());
+    if (!ext_launcher_exchanges_once() || ompi_proc_world_size() == 1)
+        return;
+    ext_channels_open();
+    ext_peers_publish_early(handlers);
 }
 
 void ext_channels_open(void)
 {
+    if (ext.channels)
+        return;
     ext_segments_open();
     ext_ucx_open();
     ext_peers_open();
@@ -310,7 +320,7 @@ int ext_channels_start(bool network, ext_recipient recipient)
 {
     ext_intake_start(recipient);
     ext.networked |= network;
-    return ext_peers_start(network, (ext_ucx_handlers){.receive = ext_intake_from_ucx, .lost = ext_peer_lost});
+    return ext_peers_start(network, handlers);
 }
 
 void ext_channels_disconnect(bool all_came)
@@ -349,4 +359,5 @@ void ext_channels_close(void)
     ext_segments_close();
     free_packets(ext.channels->spares);
     free(ext.channels);
+    ext.channels = NULL;
 }

@@ -7,7 +7,7 @@
 
 /* Publishes what has to go with Open MPI's own exchange at start-up. */
 void ext_channels_announce(void);
-/* Makes the context's parts of this layer. */
+/* Makes the context's parts of this layer, unless the above had to. */
 void ext_channels_open(void);
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_channels_start(bool network, ext_recipient recipient);
