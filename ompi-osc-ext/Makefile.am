@@ -37,6 +37,7 @@ mca_osc_ext_la_SOURCES = \
     transport/shm/adopt.c \
     transport/shm/capacity.c \
     transport/shm/cma.c \
+    transport/shm/door.c \
     transport/shm/errand.c \
     transport/shm/file.c \
     transport/shm/ring.c \

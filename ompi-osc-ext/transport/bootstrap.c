@@ -31,10 +31,35 @@ struct ext_lookup {
 };
 
 /* There is no launcher in ompi_info, and then nobody will ask. */
-void ext_bootstrap_mark(void)
+void ext_bootstrap_mark(uint64_t mark)
 {
-    const char mark = 1;
     (void)ext_launcher_put(MARK_KEY, &mark, sizeof mark);
+}
+
+static enum ext_likeness compare_mark(opal_process_name_t other, uint64_t mark)
+{
+    size_t size = 0;
+
+    if (other.vpid == OPAL_PROC_MY_NAME.vpid)
+        return EXT_ALL_ALIKE;
+    uint64_t *theirs = ext_launcher_get(ext_name_of(other), MARK_KEY, &size);
+    const bool known = theirs && size == sizeof mark, alike = known && *theirs == mark;
+    free(theirs);
+    return !mark || (known && !alike) ? EXT_SOME_UNLIKE : known ? EXT_ALL_ALIKE : EXT_SOME_UNKNOWN;
+}
+
+enum ext_likeness ext_bootstrap_compare_marks(uint64_t mark)
+{
+    char *ranks = opal_process_info.num_local_peers ? ext_launcher_local_ranks() : NULL, *rest;
+    enum ext_likeness worst = opal_process_info.num_local_peers && !ranks ? EXT_SOME_UNKNOWN : EXT_ALL_ALIKE;
+
+    for (const char *rank = ranks ? strtok_r(ranks, ",", &rest) : NULL; rank && worst != EXT_SOME_UNLIKE;
+         rank = strtok_r(NULL, ",", &rest)) {
+        const opal_process_name_t other = {OPAL_PROC_MY_NAME.jobid, (opal_vpid_t)strtoul(rank, NULL, 10)};
+        worst = (enum ext_likeness)ext_max(worst, compare_mark(other, mark));
+    }
+    free(ranks);
+    return worst;
 }
 
 void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
@@ -45,7 +70,7 @@ void ext_bootstrap_publish(const char *key, const void *bytes, size_t size)
     ext_run_key(key, name, sizeof name);
     if (!cause && strcmp(name, key) != 0) /* other jobs know only the plain name */
         cause = ext_launcher_put(name, bytes, size);
-    if (!cause)
+    if (!cause && !ext_launcher_exchanges_once()) /* there Open MPI's commit must be the only one */
         cause = ext_launcher_commit();
     if (cause)
         ext_fatal("cannot publish %s through PMIx: %s", key, cause);

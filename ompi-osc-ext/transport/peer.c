@@ -1,11 +1,15 @@
 /* Finding peers, and choosing the route to each. A process publishes a card, and its UCX address if it has one,
- * followed by a byte that says whether it has RDMA. */
+ * followed by a byte that says whether it has RDMA.
+ *
+ * If a process of its job needs its door, it opens that before the card is out. Of other jobs it knows nothing, so it
+ * opens the door for the first window that it shares with one, and then publishes whether that has worked. */
 #include "transport/peer.h"
 
 #include "base/report.h"
 #include "base/settings.h"
 #include "transport/launcher.h"
 #include "transport/shm/cma.h"
+#include "transport/shm/door.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -14,10 +18,13 @@
 
 #define CARD_KEY "osc.ext.card"
 #define ADDRESS_KEY "osc.ext.ucx"
+#define DOOR_KEY "osc.ext.door"
 
-/* Host names can repeat across machines, and the boot id across containers on one. */
+/* Host names can repeat across machines, and the boot id across containers on one. Containers may also have names of
+ * their own, so within a job the launcher's word counts too. */
 typedef struct {
     uint64_t name, boot; /* boot is 0 if it could not be read */
+    uint64_t company;    /* stands for the job and its ranks on the host; 0 if they are not known */
 } host_id;
 
 typedef struct {
@@ -27,12 +34,20 @@ typedef struct {
     ext_segment_card segment;
 } card;
 
+/* What a process has published, where the launcher exchanges only once. */
+typedef struct {
+    void *card, *address;
+    size_t card_size, address_size;
+} fetched;
+
 struct ext_peers {
     ext_map by_name, lost;
     ext_list finding; /* those whose look-up is under way */
     host_id this_host;
-    bool address_published;
-    uint64_t *hosts; /* by rank in the job, as far as they have been asked for */
+    bool started, address_published, door_published, meets_other_jobs;
+    const char *ucx_failure; /* at an early start */
+    ext_map fetched;         /* by name */
+    uint64_t *hosts;         /* by rank in the job, as far as they have been asked for */
 };
 
 void ext_peers_open(void)
@@ -50,13 +65,24 @@ static host_id identify_host(void)
             boot[0] = '\0';
         (void)fclose(file);
     }
-    return (host_id){ext_hash_text(opal_process_info.nodename), ext_hash_text(boot)};
+    char *ranks = ext_launcher_local_ranks();
+    const uint64_t company = ranks ? ext_mix(ext_hash_text(ranks) + OPAL_PROC_MY_NAME.jobid) : 0;
+    free(ranks);
+    return (host_id){ext_hash_text(opal_process_info.nodename), ext_hash_text(boot), company};
+}
+
+static const host_id *this_host(void)
+{
+    if (!ext.peers->this_host.name)
+        ext.peers->this_host = identify_host();
+    return &ext.peers->this_host;
 }
 
 static bool is_this_host(host_id host)
 {
-    return host.name == ext.peers->this_host.name &&
-           (host.boot == ext.peers->this_host.boot || !host.boot || !ext.peers->this_host.boot);
+    const host_id *own = this_host();
+    return (host.name == own->name || (host.company && host.company == own->company)) &&
+           (host.boot == own->boot || !host.boot || !own->boot);
 }
 
 static ext_peer *add_peer(ext_name name)
@@ -67,56 +93,155 @@ static ext_peer *add_peer(ext_name name)
     return peer;
 }
 
+static void open_door(void)
+{
+    const int error = ext.segment->header && !ext.segment->door ? ext_door_open() : 0;
+    if (error)
+        ext_warn("cannot offer this rank's memory on a Unix socket, for ranks that may not open its /proc/PID/fd: %s",
+                 strerror(error));
+}
+
 /* A process that fails here still publishes, so that its peers learn of that and don't wait. */
-static void publish_card(void)
+static void publish_card(bool with_door)
 {
     const int error = ext.segment->header ? 0 : ext_segment_create();
     if (error)
         ext_warn("cannot make a shared-memory segment: %s. %s", strerror(error), ext_segment_advice(error));
+    if (with_door)
+        open_door();
     if (ext_settings.cma && ext_settings.shared_memory)
         ext_cma_allow();
     ext.lacks_cma = !ext_settings.cma || error || !ext_cma_is_likely();
-    ext.peers->this_host = identify_host();
     ext.self = add_peer(ext_name_of(OPAL_PROC_MY_NAME));
     ext.self->same_host = true;
     ext.self->route = error ? EXT_ROUTE_NONE : EXT_ROUTE_RING;
     ext.self->segment = error ? NULL : ext.segment;
-    const card own = {.host = ext.peers->this_host,
+    const card own = {.host = *this_host(),
                       .shared_memory = ext_settings.shared_memory,
                       .lacks_cma = ext.lacks_cma,
                       .segment = ext.segment->card};
     ext_bootstrap_publish(CARD_KEY, &own, sizeof own);
 }
 
-static void publish_address(ext_ucx_handlers handlers)
+/* Returns NULL, or why UCX does not start. */
+static const char *publish_address(ext_ucx_handlers handlers)
 {
     const char *cause = ext_ucx_start(handlers);
     if (cause)
-        ext_fatal("cannot start UCX, which carries windows between hosts: %s. Check UCX_TLS and UCX_NET_DEVICES "
-                  "against `ucx_info -d`",
-                  cause);
+        return cause;
     size_t size;
     const void *address = ext_ucx_address(&size);
     char *published = memcpy(ext_alloc(size + 1), address, size);
     published[size] = (char)ext.ucx->has_rdma;
     ext_bootstrap_publish(ADDRESS_KEY, published, size + 1);
     free(published);
+    ext.peers->address_published = true;
+    return NULL;
+}
+
+/* The others' marks have not come yet, so nothing says whether the door is needed. */
+void ext_peers_publish_early(ext_ucx_handlers handlers)
+{
+    const int neighbours = opal_process_info.num_local_peers;
+
+    publish_card(neighbours > 0);
+    if (neighbours + 1 < ompi_proc_world_size() || !ext_settings.shared_memory) {
+        ext_ucx_settle_hooks();
+        ext.peers->ucx_failure = publish_address(handlers);
+    }
+}
+
+/* The kernel refuses CMA wherever it refuses /proc, and a target must know that before an origin needs it. */
+EXT_OUT_OF_LINE static void start(void)
+{
+    const enum ext_likeness circles = ext_bootstrap_compare_marks(ext_circle());
+
+    if (!ext.self)
+        publish_card(circles != EXT_ALL_ALIKE);
+    ext.lacks_cma |= circles == EXT_SOME_UNLIKE;
+    ext.peers->started = true;
+}
+
+EXT_OUT_OF_LINE static void start_network(ext_ucx_handlers handlers)
+{
+    const char *cause = ext.peers->ucx_failure ? ext.peers->ucx_failure : publish_address(handlers);
+    if (cause)
+        ext_fatal("cannot start UCX, which carries windows between hosts: %s. Check UCX_TLS and UCX_NET_DEVICES "
+                  "against `ucx_info -d`",
+                  cause);
 }
 
 int ext_peers_start(bool network, ext_ucx_handlers handlers)
 {
-    if (!ext.self)
-        publish_card();
-    if (network && !ext.peers->address_published)
-        publish_address(handlers);
-    ext.peers->address_published |= network;
+    struct ext_peers *peers = ext.peers;
+
+    if (EXT_UNLIKELY(!peers->started))
+        start();
+    if (EXT_UNLIKELY(peers->meets_other_jobs && !peers->door_published)) {
+        open_door();
+        ext_bootstrap_publish(DOOR_KEY, &(char){ext.segment->door != NULL}, 1);
+        peers->door_published = true;
+    }
+    if (network && !peers->address_published)
+        start_network(handlers);
     return ext.self->segment ? MPI_SUCCESS : MPI_ERR_NO_MEM;
+}
+
+/* A progress thread may be the first to need the peer, and must not call such a launcher. */
+static void fetch(ext_name name, bool on_this_host)
+{
+    const unsigned rank = ext_name_parts(name).vpid;
+    fetched *values = ext_zalloc(sizeof *values);
+
+    ext_map_set(&ext.peers->fetched, name, (uintptr_t)values);
+    values->card = ext_launcher_get(name, CARD_KEY, &values->card_size);
+    if (!values->card)
+        ext_fatal("rank %u has not loaded this component. Give all ranks the same paths and parameters", rank);
+    if (!ext.peers->address_published || (on_this_host && ext_settings.shared_memory))
+        return;
+    values->address = ext_launcher_get(name, ADDRESS_KEY, &values->address_size);
+    if (!values->address)
+        ext_fatal("rank %u has not started UCX. Check its UCX_TLS and UCX_NET_DEVICES against `ucx_info -d`", rank);
+    if (!on_this_host)
+        ext_host_of(name);
+}
+
+/* Open MPI goes by the launcher's list of the host's ranks, even where that is another host's. */
+bool ext_peer_expect(ext_name name, bool on_this_host)
+{
+    if (ext_name_parts(name).jobid != OPAL_PROC_MY_NAME.jobid) {
+        ext.peers->meets_other_jobs = true;
+        return on_this_host;
+    }
+    if (!this_host()->company && ext_host_of(name))
+        on_this_host = ext_host_of(name) == ext_host_of(ext_name_of(OPAL_PROC_MY_NAME));
+    if (ext_launcher_exchanges_once() && !ext_map_get(&ext.peers->fetched, name))
+        fetch(name, on_this_host);
+    return on_this_host;
+}
+
+static void look_up(ext_peer *peer, const char *key)
+{
+    if (!ext_launcher_exchanges_once())
+        peer->lookup = ext_lookup_start(peer->name, key);
+}
+
+/* NULL until the value is there. */
+static const void *looked_up(const ext_peer *peer, size_t *size)
+{
+    if (peer->lookup)
+        return ext_lookup_poll(peer->lookup, size);
+    const fetched *values = ext_map_pointer(&ext.peers->fetched, peer->name);
+    if (!values)
+        return NULL;
+    *size = peer->card_read ? values->address_size : values->card_size;
+    return peer->card_read ? values->address : values->card;
 }
 
 EXT_OUT_OF_LINE static ext_peer *start_finding(ext_name name)
 {
     ext_peer *peer = add_peer(name);
-    peer->lookup = ext_lookup_start(name, CARD_KEY);
+    look_up(peer, CARD_KEY);
     ext_list_add(&ext.peers->finding, &peer->finding);
     return peer;
 }
@@ -169,39 +294,45 @@ static void choose_ring(ext_peer *peer)
                 refused ? strerror(refused) : "");
 }
 
+static void attach(ext_peer *peer)
+{
+    const int error = ext_segment_open(&peer->mapped);
+    const bool refused = error == EACCES || error == EPERM;
+
+    peer->awaits_door = refused && !peer->awaits_door && !peer->mapped.card.has_door &&
+                        ext_name_parts(peer->name).jobid != OPAL_PROC_MY_NAME.jobid;
+    peer->segment = error ? NULL : &peer->mapped;
+    if (peer->awaits_door || !ext_settings.shared_memory)
+        return;
+    if (!error) {
+        choose_ring(peer);
+    } else if (error == EOWNERDEAD) {
+        give_up(peer, "cannot map the memory of rank %u. %s", ext_peer_rank(peer), ext_segment_advice(error));
+    } else {
+        give_up(peer, "cannot map the memory of rank %u: %s. %s", ext_peer_rank(peer), strerror(error),
+                ext_segment_advice(error));
+        if (error != ENOENT && error != ESRCH) /* it is alive, and may load from our memory */
+            ext_peer_check_reachable(peer);
+    }
+}
+
 static void read_card(ext_peer *peer, const card *theirs)
 {
     peer->card_read = true;
     peer->same_host = is_this_host(theirs->host);
     if (theirs->segment.fd < 0) {
         peer->route = EXT_ROUTE_NONE;
-        return;
-    }
-    if (peer->same_host) {
+    } else if (peer->same_host) {
         if (theirs->shared_memory != ext_settings.shared_memory)
             ext_fatal("osc_ext_shared_memory differs between this rank and rank %u", ext_peer_rank(peer));
         ext.lacks_cma |= theirs->lacks_cma;
         peer->mapped.card = theirs->segment;
-        const int error = ext_segment_open(&peer->mapped);
-        peer->segment = error ? NULL : &peer->mapped;
-        if (error && ext_settings.shared_memory) {
-            if (error == EOWNERDEAD)
-                give_up(peer, "cannot map the memory of rank %u. %s", ext_peer_rank(peer), ext_segment_advice(error));
-            else
-                give_up(peer, "cannot map the memory of rank %u through /proc/%d/fd: %s. %s", ext_peer_rank(peer),
-                        theirs->segment.pid, strerror(error), ext_segment_advice(error));
-            if (error != EOWNERDEAD && error != ENOENT &&
-                error != ESRCH) /* it is alive, and may load from our memory */
-                ext_peer_check_reachable(peer);
-            return;
-        }
-    }
-    if (peer->same_host && ext_settings.shared_memory)
-        choose_ring(peer);
-    else if (!ext.peers->address_published)
+        attach(peer);
+    } else if (!ext.peers->address_published) {
         ext_fatal("Open MPI places rank %u on this host, but its host name differs. Run with "
                   "--mca osc_ext_shared_memory 0",
                   ext_peer_rank(peer));
+    }
 }
 
 /* To report a peer's failure, UCX does without its shared-memory transports, and without the lanes for put and get of
@@ -240,18 +371,24 @@ void ext_peer_connect_self(void)
 static void advance(ext_peer *peer)
 {
     size_t size;
-    const void *value = ext_lookup_poll(peer->lookup, &size);
+    const char *value = looked_up(peer, &size);
     if (!value)
         return;
-    if (peer->card_read)
+    if (peer->awaits_door) {
+        peer->mapped.card.has_door = *value != 0;
+        attach(peer);
+    } else if (peer->card_read) {
         choose_ucx(peer, value, size);
-    else if (size == sizeof(card))
-        read_card(peer, value);
-    else
+    } else if (size == sizeof(card)) {
+        read_card(peer, (const card *)value);
+    } else {
         ext_fatal("rank %u runs another release of this component", ext_peer_rank(peer));
+    }
     ext_lookup_end(peer->lookup);
-    peer->lookup = peer->route == EXT_ROUTE_UNKNOWN ? ext_lookup_start(peer->name, ADDRESS_KEY) : NULL;
-    if (!peer->lookup)
+    peer->lookup = NULL;
+    if (peer->route == EXT_ROUTE_UNKNOWN)
+        look_up(peer, peer->awaits_door ? DOOR_KEY : ADDRESS_KEY);
+    else
         ext_list_remove(&peer->finding);
 }
 
@@ -335,6 +472,13 @@ void ext_peers_close(void)
     ext_peers_visit(destroy);
     ext_map_clear(&ext.peers->by_name);
     ext_map_clear(&ext.peers->lost);
+    EXT_MAP_FOREACH (slot, &ext.peers->fetched) {
+        fetched *values = (fetched *)(uintptr_t)slot->value;
+        free(values->card);
+        free(values->address);
+        free(values);
+    }
+    ext_map_clear(&ext.peers->fetched);
     free(ext.peers->hosts);
     free(ext.peers);
     ext.self = NULL;

@@ -31,7 +31,7 @@ typedef struct ext_peer {
 
     ext_list finding;
     ext_lookup *lookup;
-    bool card_read;
+    bool card_read, awaits_door;
     char *obstacle; /* why it could not be reached, or NULL */
     ext_segment mapped;
 
@@ -59,6 +59,13 @@ typedef struct ext_peer {
 
 void ext_peers_open(void);
 void ext_peers_close(void);
+
+/* Before Open MPI's own exchange, where the launcher has no other: publishes all that any window may need. */
+void ext_peers_publish_early(ext_ucx_handlers handlers);
+
+/* For each other member of a communicator, when it gets its first window. Returns whether that is on this host, of
+ * which Open MPI's opinion is given. */
+bool ext_peer_expect(ext_name name, bool on_this_host);
 
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_peers_start(bool network, ext_ucx_handlers handlers);

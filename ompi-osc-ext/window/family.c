@@ -180,7 +180,7 @@ static void locate_members(ext_family *family, ompi_group_t *group)
         if (rank == group->grp_my_rank)
             continue;
         family->spans_jobs |= ext_name_parts(name).jobid != OPAL_PROC_MY_NAME.jobid;
-        if (!ext_group_shares_host(group, rank)) {
+        if (!ext_peer_expect(name, ext_group_shares_host(group, rank))) {
             family->spans_hosts = true;
             continue;
         }

@@ -4,6 +4,7 @@
 
 #include "fixture.h"
 #include <errno.h>
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
@@ -46,6 +47,16 @@ static inline rlim_t set_limit(int resource, rlim_t value)
     CHECK_EQ(getrlimit(resource, &limit), 0);
     CHECK_EQ(setrlimit(resource, &(struct rlimit){value, limit.rlim_max}), 0);
     return limit.rlim_cur;
+}
+
+/* Capabilities go too, or root's ranks could still look into each other. */
+static inline void stop_being_dumpable(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[2] = {{0}};
+
+    CHECK_EQ(syscall(SYS_capset, &header, none), 0);
+    CHECK_EQ(prctl(PR_SET_DUMPABLE, 0), 0);
 }
 
 /* From now on a system call fails in this thread and in new ones, as under a container's seccomp filter. */

@@ -6,7 +6,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -DEXT_ASSERTIONS -I$(srcdir) -I$(srcdir)/fake -I$(sr
 AM_CFLAGS = $(WARN_CFLAGS) -pthread
 
 replaced = bindings/% tools/% transport/ucx/% base/system.c component/alloc_mem.c transport/launcher.c \
-    $(addprefix transport/shm/,adopt.c capacity.c segment.c) $(addprefix window/,chunks.c extents.c heap.c pool.c)
+    $(addprefix transport/shm/,adopt.c capacity.c door.c file.c segment.c) $(addprefix window/,chunks.c extents.c heap.c pool.c)
 component_sources = $(filter-out $(replaced),$(patsubst $(component)/%,%,$(wildcard $(component)/*/*.c $(component)/*/*/*.c)))
 model_sources = $(filter-out main.c faults.c report.c scratch.c,$(notdir $(wildcard $(srcdir)/../model/*.c)))
 own_sources = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.c $(srcdir)/fake/*.c))

@@ -48,6 +48,9 @@ int ext_cma_probe(const ext_segment *segment)
 {
     const uintptr_t probe = segment->card.address + offsetof(ext_header, probe);
     uint64_t word = 0;
+
+    if (!ext_segment_pid_holds(segment))
+        return ESRCH;
     const int error = ext_cma_try(segment->card.pid, probe, &word, sizeof word, false);
     return error ? error : ext_cma_try(segment->card.pid, probe, &word, sizeof word, true);
 }

@@ -1,6 +1,8 @@
 /* Opening and mapping a segment's file, whichever process owns it. */
 #include "transport/shm/file.h"
 
+#include "transport/shm/door.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -21,31 +23,56 @@ static bool has_exited(pid_t pid)
     return empty;
 }
 
-static int explain(const ext_segment_card *card, int error)
+/* Why neither /proc, which gave `error`, nor the door has led to the file. */
+static int explain(const ext_segment *segment, int error)
 {
-    if (!card->pid_space || card->pid_space != ext.segment->card.pid_space)
-        return error;
-    const bool closed = (error == ENOENT || error == ESRCH) && kill(card->pid, 0) == 0;
-    return closed || has_exited(card->pid) ? EOWNERDEAD : error;
+    const ext_segment_card *card = &segment->card;
+
+    if (card->has_door && card->net_space == ext.segment->card.net_space)
+        return EOWNERDEAD;
+    if (ext_segment_pid_holds(segment) &&
+        (((error == ENOENT || error == ESRCH) && kill(card->pid, 0) == 0) || has_exited(card->pid)))
+        return EOWNERDEAD;
+    return card->has_door ? ENETUNREACH : error;
+}
+
+/* Once the owner has ended, its number and its door's name may lead elsewhere. */
+static int check_salt(const ext_segment_card *card, int fd)
+{
+    uint64_t salt = 0;
+
+    if (pread(fd, &salt, sizeof salt, 0) == sizeof salt && salt == card->salt)
+        return 0;
+    close(fd);
+    return ESRCH;
+}
+
+static int open_through_proc(const ext_segment *segment, int *fd)
+{
+    char path[64];
+
+    if (!ext_segment_pid_holds(segment))
+        return EACCES;
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
+    *fd = open(path, O_RDWR | O_CLOEXEC);
+    return *fd < 0 ? errno : check_salt(&segment->card, *fd);
 }
 
 /* Another process's file is opened for each mapping, so that peers cost no file descriptors. */
 int ext_file_open(const ext_segment *segment, int *fd)
 {
-    char path[64];
-    uint64_t salt = 0;
-
     *fd = segment->card.fd;
     if (segment == ext.segment)
         return 0;
-    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
-    *fd = open(path, O_RDWR | O_CLOEXEC);
-    if (*fd < 0)
-        return explain(&segment->card, errno);
-    if (pread(*fd, &salt, sizeof salt, 0) == sizeof salt && salt == segment->card.salt)
+    const int refusal = open_through_proc(segment, fd);
+    if (!refusal)
         return 0;
-    close(*fd); /* in another process namespace the path leads elsewhere */
-    return explain(&segment->card, ESRCH);
+    const int error = ext_door_knock(&segment->card, fd);
+    if (error == ECONNREFUSED)
+        return explain(segment, refusal);
+    if (error)
+        return error;
+    return check_salt(&segment->card, *fd) ? EOWNERDEAD : 0;
 }
 
 void ext_file_close(const ext_segment *segment, int fd)

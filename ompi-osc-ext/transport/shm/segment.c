@@ -11,6 +11,7 @@
 #include "base/settings.h"
 #include "base/system.h"
 #include "transport/shm/capacity.h"
+#include "transport/shm/door.h"
 #include "transport/shm/file.h"
 
 #include <errno.h>
@@ -87,9 +88,11 @@ const char *ext_segment_advice(int error)
         return "Raise `ulimit -f`";
     case EOWNERDEAD:
         return "That process has died or left MPI: look for the first failure in the job's output";
+    case ENETUNREACH:
+        return "Ranks on a host that can't open each other's /proc/PID/fd must share a network namespace";
     default:
-        return "Ranks on a host need memfd_create and each other's /proc/PID/fd. Where they can't have the latter, as "
-               "in separate containers, run with --mca osc_ext_shared_memory 0";
+        return "Ranks on a host need memfd_create and one user, and must not change their credentials or stop being "
+               "dumpable after their first window. Otherwise run with --mca osc_ext_shared_memory 0";
     }
 }
 
@@ -294,22 +297,26 @@ static int commit(uint64_t reference, size_t size)
 int ext_segment_create(void)
 {
     ext_segment_card *card = &ext.segment->card;
-    struct stat space;
+    uint64_t random[3];
 
     card->pid = getpid();
-    card->pid_space = stat("/proc/self/ns/pid", &space) == 0 ? space.st_ino : 0;
+    card->pid_space = ext_namespace("/proc/self/ns/pid");
+    card->net_space = ext_namespace("/proc/self/ns/net");
     card->fd = memfd_create("osc-ext", MFD_CLOEXEC);
     int error = card->fd < 0 || fchmod(card->fd, 0600) < 0 ? errno : lengthen(sizeof(ext_header));
     if (!error)
         error = commit(0, sizeof(ext_header));
-    if (!error && getrandom(&card->salt, sizeof card->salt, 0) < 0)
+    if (!error && getrandom(random, sizeof random, 0) < 0)
         error = errno;
     if (!error)
         error = map_header(ext.segment);
-    if (!ext.segment->header) {
+    if (error) {
         ext_segment_destroy();
         return error;
     }
+    card->salt = random[0];
+    card->door = random[1];
+    card->key = random[2];
     card->address = (uintptr_t)ext.segment->header;
     ext.segment->header->salt = card->salt;
     return 0;
@@ -317,6 +324,7 @@ int ext_segment_create(void)
 
 void ext_segment_destroy(void)
 {
+    ext_door_close();
     ext_segment_close(ext.segment);
     if (ext.segment->card.fd >= 0)
         close(ext.segment->card.fd);

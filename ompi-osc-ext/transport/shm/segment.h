@@ -1,6 +1,6 @@
-/* Each process has one segment: a memory file without a name, which the others on its host open through /proc. So
- * nothing outlives the job, only the owner's user can get at it, and no file system bounds it. The file starts with an
- * ext_header. It is sparse: a page comes when it is first touched. A "reference" is an offset in it. */
+/* Each process has one segment: a memory file without a name, which the others on its host open through /proc or get
+ * at its door. So nothing outlives the job, only the owner's user can get at it, and no file system bounds it. The file
+ * starts with an ext_header. It is sparse: a page comes when it is first touched. A "reference" is an offset in it. */
 #ifndef EXT_TRANSPORT_SHM_SEGMENT_H
 #define EXT_TRANSPORT_SHM_SEGMENT_H
 
@@ -52,7 +52,10 @@ typedef struct {
     int32_t pid, fd;    /* fd is -1 if the process has none */
     uint64_t pid_space; /* the namespace in which `pid` holds, or 0 if that is not known */
     uint64_t salt;
-    uint64_t address; /* of the header in its owner */
+    uint64_t address;   /* of the header in its owner */
+    uint64_t door, key; /* random; see door.h */
+    uint64_t net_space; /* the namespace in which `door` holds, or 0 */
+    uint64_t has_door;  /* if not, it may get one later */
 } ext_segment_card;
 
 typedef struct ext_segment {
@@ -61,7 +64,14 @@ typedef struct ext_segment {
     char *front; /* the first `front_size` bytes, if they are mapped for good */
     size_t front_size;
     ext_list views;
+    struct ext_door *door; /* only in this process's own */
 } ext_segment;
+
+/* Otherwise the card's `pid` names another process here, or none. */
+static inline bool ext_segment_pid_holds(const ext_segment *segment)
+{
+    return segment->card.pid_space && segment->card.pid_space == ext.segment->card.pid_space;
+}
 
 /* Keeps a range of a segment mapped. Many ranges share one mapping. */
 typedef struct ext_view ext_view;

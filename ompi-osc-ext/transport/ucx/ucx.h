@@ -35,7 +35,7 @@ struct ext_ucx {
     bool has_rdma;         /* a network device does put and get without the target's processor */
     bool registers;        /* a network device needs buffers to be registered, */
     size_t zero_copy_from; /* which UCX does for those of this size or more */
-    bool forwards_unmaps;
+    bool forwards_unmaps, holds_hooks;
     bool quiet;  /* UCX's complaints are dropped */
     bool ending; /* nothing is handed up any more */
     ext_ucx_handlers handlers;
@@ -51,6 +51,9 @@ struct ext_ucx {
 
 void ext_ucx_open(void);
 void ext_ucx_close(void);
+
+/* Must come first if UCX is to start before Open MPI's own transports. */
+void ext_ucx_settle_hooks(void);
 
 /* NULL, or why UCX can't be used. */
 const char *ext_ucx_start(ext_ucx_handlers handlers);

@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "base/util.h"
 
+#include "opal/mca/memory/base/base.h"
 #include "opal/memoryhooks/memory.h"
 
 #include <signal.h>
@@ -20,6 +21,12 @@ static void memory_released(void *start, size_t size, void *argument, bool from_
 {
     (void)argument, (void)from_allocator;
     ucm_vm_munmap(start, size);
+}
+
+/* Open MPI's own transports open this framework as they start, and its hooks would then replace UCX's. */
+void ext_ucx_settle_hooks(void)
+{
+    ext.ucx->holds_hooks = mca_base_framework_open(&opal_memory_base_framework, 0) == OPAL_SUCCESS;
 }
 
 /* Where Open MPI has hooked munmap, UCX's registration cache must hear of unmapping from there. */
@@ -55,6 +62,8 @@ static void stop(void)
     }
     if (ext.ucx->forwards_unmaps)
         opal_mem_hooks_unregister_release(memory_released);
+    if (ext.ucx->holds_hooks)
+        mca_base_framework_close(&opal_memory_base_framework);
     *ext.ucx = (struct ext_ucx){0};
 }
 

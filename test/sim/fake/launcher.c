@@ -2,9 +2,11 @@
  * before its key is published either fails or waits in the server. */
 #include "transport/launcher.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "arena.h"
+#include "base/report.h"
 #include "fakes.h"
 
 struct entry {
@@ -85,6 +87,33 @@ bool ext_launcher_ask(ext_question *question)
     self->pmix->asked = lookup;
     ask(lookup);
     return true;
+}
+
+/* Only the marks are there from the start. */
+void *ext_launcher_get(ext_name about, const char *key, size_t *size)
+{
+    const struct entry *entry = find(&job.ranks[ext_name_parts(about).vpid], key);
+
+    *size = entry ? entry->size : 0;
+    return entry ? memcpy(ext_alloc(entry->size), entry->bytes, entry->size) : NULL;
+}
+
+bool ext_launcher_exchanges_once(void)
+{
+    return false;
+}
+
+char *ext_launcher_local_ranks(void)
+{
+    char *list = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&list, &size);
+
+    for (int rank = 0, count = 0; rank < job.setup.ranks; rank++)
+        if (job.ranks[rank].host == self->host)
+            fprintf(stream, count++ ? ",%d" : "%d", rank);
+    fclose(stream);
+    return list;
 }
 
 uint64_t ext_launcher_host(ext_name name)

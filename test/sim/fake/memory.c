@@ -8,7 +8,7 @@
 #include "component/component.h"
 #include "fakes.h"
 #include "model/report.h"
-#include "transport/shm/segment.h"
+#include "transport/shm/door.h"
 #include "window/heap.h"
 #include "window/pool.h"
 
@@ -50,8 +50,19 @@ int ext_segment_create(void)
         memset(&header->mailboxes[i], 0, offsetof(ext_mailbox, bytes));
     header->salt = mix(++segments);
     ext.segment->header = header;
-    ext.segment->card = (ext_segment_card){.pid = self->number, .salt = header->salt, .address = (uintptr_t)header};
+    ext.segment->card =
+        (ext_segment_card){.pid = self->number, .pid_space = 1, .salt = header->salt, .address = (uintptr_t)header};
     return 0;
+}
+
+uint64_t ext_circle(void)
+{
+    return 1;
+}
+
+int ext_door_open(void)
+{
+    fail("a door is opened, though all ranks are of one circle");
 }
 
 const char *ext_segment_advice(int error)

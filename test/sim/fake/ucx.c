@@ -116,6 +116,10 @@ static struct flight *start(struct flight wanted, void (*step)(struct flight *))
 
 /* ---- The worker and its endpoints ---- */
 
+void ext_ucx_settle_hooks(void)
+{
+}
+
 const char *ext_ucx_start(ext_ucx_handlers handlers)
 {
     self->ucx = scratch(sizeof *self->ucx);
