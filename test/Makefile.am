@@ -19,12 +19,17 @@ $(test_programs): %: %.c | $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 	$(AM_V_GEN)$(CC) $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -MMD -MP -MF $@.d -MT $@ $(LDFLAGS) \
 	    -o $@ $< -L$(library_dir) -Wl,--enable-new-dtags,-rpath,$(library_dir) -lompi-osc-ext -lm $(LIBS)
 -include $(test_programs:=.d)
-MOSTLYCLEANFILES = $(test_programs) $(test_programs:=.d) device/mca_accelerator_fake.so
+MOSTLYCLEANFILES = $(test_programs) $(test_programs:=.d) device/mca_accelerator_fake.so start/libfakepmi.so
 
 device/buffers nonblocking/device: device/mca_accelerator_fake.so
 device/mca_accelerator_fake.so: device/fake/accelerator.c device/fake/device.h
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(CC) $(OMPI_CPPFLAGS) $(PMIX_CFLAGS) $(WARN_CFLAGS) -O2 -shared -fPIC -o $@ $<
+
+start/one_exchange: start/libfakepmi.so
+start/libfakepmi.so: start/fake/pmi.c
+	@$(MKDIR_P) $(@D)
+	$(AM_V_GEN)$(CC) -D_GNU_SOURCE $(WARN_CFLAGS) -O2 -shared -fPIC -o $@ $<
 
 # A folder with a Makefile.am distributes its own files.
 self_built = $(patsubst %Makefile.am,%%,$(call found,*/Makefile.am))
