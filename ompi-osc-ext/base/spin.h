@@ -18,6 +18,15 @@ static inline void ext_spin_turn(unsigned *turns)
         ext_relax();
 }
 
+/* Makes a full barrier of the sequentially consistent read-modify-write before it. On x86-64 that is one already, but
+ * ARMv8.0 lets a later plain load overtake it, and the stores before it. */
+static inline void ext_fence_after_atomic(void)
+{
+#ifndef __x86_64__
+    atomic_thread_fence(memory_order_seq_cst);
+#endif
+}
+
 void ext_spin_contend(ext_spin *lock);
 
 static inline _Bool ext_spin_try(ext_spin *lock)

@@ -12,7 +12,7 @@
 #ifndef EXT_WINDOW_RWLOCK_H
 #define EXT_WINDOW_RWLOCK_H
 
-#include "base/util.h"
+#include "base/spin.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -43,9 +43,11 @@ static inline bool ext_rwlock_try_now(ext_rwlock *lock, enum ext_hold hold)
                                                    memory_order_relaxed);
 }
 
+/* Also the barrier of an unlock: the epoch's stores precede the caller's later loads. */
 static inline void ext_rwlock_release(ext_rwlock *lock, enum ext_hold hold)
 {
     atomic_fetch_sub_explicit(lock, (uint64_t)1 << hold, memory_order_seq_cst);
+    ext_fence_after_atomic();
 }
 
 #endif
