@@ -11,6 +11,7 @@
 
 static unsigned runs;
 static int state_at_begin;
+static bool finalize_is_local; /* its barrier may take in only this host */
 
 static bool fits_structures(void)
 {
@@ -43,6 +44,12 @@ void ext_run_begin(void)
 {
     runs++;
     state_at_begin = ompi_mpi_state;
+#if OMPI_MAJOR_VERSION < 5
+    /* Slurm 22.05 ends a fence without asking the other hosts, unless it collects data. */
+    const char *space = opal_pmix.get_nspace ? opal_pmix.get_nspace(OPAL_PROC_MY_NAME.jobid) : NULL;
+    finalize_is_local = space && strstr(space, "slurm.pmix.") == space &&
+                        opal_process_info.num_local_peers + 1 < ompi_proc_world_size();
+#endif
 }
 
 void ext_run_key(const char *key, char *name, size_t size)
@@ -64,7 +71,7 @@ static bool start_fence(atomic_bool *done)
 #if OMPI_MAJOR_VERSION >= 5
     return PMIx_Fence_nb(NULL, 0, NULL, 0, all_came, done) == PMIX_SUCCESS;
 #else
-    return opal_pmix.fence_nb(NULL, 0, all_came, done) == OPAL_SUCCESS;
+    return opal_pmix.fence_nb(NULL, finalize_is_local, all_came, done) == OPAL_SUCCESS;
 #endif
 }
 
@@ -74,7 +81,7 @@ bool ext_run_end(bool together, int (*poll)(void))
     atomic_bool done = false;
 
     /* The state is that of MPI_Init and MPI_Finalize, which sessions leave alone. */
-    if (ompi_mpi_state != state_at_begin)
+    if (ompi_mpi_state != state_at_begin && (!finalize_is_local || ompi_async_mpi_finalize))
         return !ompi_async_mpi_finalize;
     if (!together || !start_fence(&done))
         return false;
@@ -86,7 +93,7 @@ bool ext_run_end(bool together, int (*poll)(void))
 
 bool ext_must_be_running(ext_name name)
 {
-    return ompi_mpi_state == OMPI_MPI_STATE_INIT_COMPLETED && !ompi_async_mpi_finalize &&
+    return ompi_mpi_state == OMPI_MPI_STATE_INIT_COMPLETED && !ompi_async_mpi_finalize && !finalize_is_local &&
            ext_name_parts(name).jobid == OPAL_PROC_MY_NAME.jobid;
 }
 
