@@ -5,7 +5,9 @@
 
 #include "transport/intake.h"
 
-/* Makes the context's parts of this layer. */
+/* Publishes what has to go with Open MPI's own exchange at start-up. */
+void ext_channels_announce(void);
+/* Makes the context's parts of this layer, unless the above had to. */
 void ext_channels_open(void);
 /* Makes this process reachable, over UCX too if `network`. Returns an MPI error class. May be repeated. */
 int ext_channels_start(bool network, ext_recipient recipient);

@@ -15,7 +15,7 @@
 #ifndef EXT_WINDOW_RWLOCK_H
 #define EXT_WINDOW_RWLOCK_H
 
-#include "base/util.h"
+#include "base/spin.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -60,9 +60,11 @@ static inline bool ext_rwlock_try_now(ext_rwlock *lock, enum ext_hold hold, int 
                                                    memory_order_acquire, memory_order_relaxed);
 }
 
+/* Also the barrier of an unlock: the epoch's stores precede the caller's later loads. */
 static inline void ext_rwlock_release(ext_rwlock *lock, enum ext_hold hold, int rank)
 {
     atomic_fetch_sub_explicit(lock, ext_rwlock_share(hold, rank), memory_order_seq_cst);
+    ext_fence_after_atomic();
 }
 
 #endif
