@@ -205,6 +205,27 @@ static void store_in_fence_epoch(bool wrong)
     MPI_Win_fence(0, win);
 }
 
+/* Rank 0 holds rank 2 up in the first fence, where it already hears from the target's second. */
+static void store_before_late_get(bool wrong)
+{
+    MPI_Request request;
+
+    if (rank == 0)
+        MPIX_Win_ifence(0, win, &request);
+    in_turn();
+    if (rank == 0) {
+        usleep(100 * 1000);
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): of the ifence
+    } else {
+        MPI_Win_fence(0, win);
+    }
+    if (rank == 2)
+        FIRST(GET(1, 1));
+    if (rank == TARGET)
+        words[wrong ? 1 : 2] = -1;
+    MPI_Win_fence(0, win);
+}
+
 static void store_after_put(bool wrong)
 {
     MPI_Win_lock_all(0, win);
@@ -343,6 +364,7 @@ static const struct {
     CASE(types_differ, TARGET, "their predefined datatypes differ"),
     CASE(ops_differ, TARGET, "their ops differ"),
     CASE(store_in_fence_epoch, TARGET, "a store by rank 1"),
+    CASE(store_before_late_get, TARGET, "a store by rank 1"),
     CASE(store_after_put, TARGET, "conflicts with a store by rank 1"),
     CASE(store_is_not_published, TARGET, "a store by rank 1"),
     CASE(sync_stands_in_for_flush, TARGET, "conflicts with a store by rank 1"),

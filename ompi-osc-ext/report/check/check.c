@@ -208,6 +208,8 @@ static void on_sync(ext_window *window, int rank, const ext_sync *sync, enum ext
         protect(window, sync, step & OPEN);
     if (step & (OPEN | CLOSE))
         follow_epoch(window, rank, sync, step & OPEN);
+    if (sync->name == EXT_SYNC_FENCE && moment == EXT_ENTERING && !sync->nonblocking && !opal_using_threads())
+        ext_races_enter_fence(window);
     if (sync->name == EXT_SYNC_FENCE && moment == EXT_LEAVING)
         ext_stores_disregard(window); /* they may be from before its end or after */
 }

@@ -47,6 +47,10 @@ typedef struct {
     arrival storing;
     ext_list unseen[EXT_VISIBILITIES];
     uint64_t exposures;
+    struct {
+        uint64_t fences,
+            tick; /* the epoch that this rank's last blocking fence closed, and the first tick of that call */
+    } closed;
     bool exposed;
     enum ext_protection protection;
     ext_clock *notified;    /* NULL, or of all notifications */
@@ -221,6 +225,15 @@ static void gather(ext_clock **sum, const void *clock, size_t size)
     ext_clock_join(*sum, clock, size);
 }
 
+/* An origin that was slow to leave one fence has also believed what came with the signals of the next. But what this
+ * rank did from that fence on cannot have come before an operation which the fence waits for. */
+static void doubt_hearsay(const window_state *state, origin_state *origin)
+{
+    if (state->closed.tick && origin->note.epoch == EXT_IN_FENCE_EPOCH && origin->note.fences == state->closed.fences &&
+        ext_clock_tick_of(origin->clock, ext.self) >= state->closed.tick)
+        origin->clock->ticks[ext_peer_rank(ext.self)] = state->closed.tick - 1;
+}
+
 /* Whoever polls for the effect of a write learns what its origin knew, and may do so at any time. A notification tells
  * only when a counter is read. */
 static void begin_operation(const ext_window *window, origin_state *origin, const ext_visit *visit)
@@ -229,6 +242,7 @@ static void begin_operation(const ext_window *window, origin_state *origin, cons
     const bool passive = origin->note.epoch == EXT_IN_PASSIVE_EPOCH;
 
     origin->has_note = false;
+    doubt_hearsay(state_of(window), origin);
     access->issue = origin->note;
     access->action = visit->action;
     access->notifies = visit->notifies;
@@ -307,6 +321,12 @@ void ext_races_end_stores(const ext_window *window)
 {
     if (find_state(window))
         end_arrival(&find_state(window)->storing);
+}
+
+void ext_races_enter_fence(const ext_window *window)
+{
+    state_of(window)->closed.fences = window->fences;
+    state_of(window)->closed.tick = ext_own_tick() + 1;
 }
 
 void ext_races_set_exposed(const ext_window *window, bool exposed)

@@ -26,6 +26,9 @@ void ext_races_read_operand(const ext_window *window, const ext_issue_note *note
 void ext_races_store(const ext_window *window, uint64_t since, uintptr_t granule, const ext_byte_set *bytes);
 void ext_races_end_stores(const ext_window *window);
 
+/* For a fence during which this rank can tell nobody anything by other means. */
+void ext_races_enter_fence(const ext_window *window);
+
 /* What this rank's stores are in from now on. */
 void ext_races_set_exposed(const ext_window *window, bool exposed);
 void ext_races_set_protection(const ext_window *window, enum ext_protection protection);
