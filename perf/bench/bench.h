@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { WORD = sizeof(uint64_t) };
 
@@ -50,6 +51,7 @@ struct bench_case {
     enum epoch epoch;
     int stride;      /* buffers have room for this many times size x count; 0 means 1 */
     bool no_payload; /* the case does not use the buffers, so they are left small */
+    bool own_values; /* the case fills the source itself */
     void (*set_up)(struct trial *t);
     void (*prepare)(struct trial *t); /* before each batch */
     void (*run)(struct trial *t);     /* t->iterations times */
@@ -60,6 +62,9 @@ struct bench_case {
 /* Each list ends with a case that has no name. */
 extern const struct bench_case creation_cases[], transfer_cases[], atomic_cases[], sync_cases[], datatype_cases[],
     memory_cases[], team_cases[], mpix_cases[];
+
+/* cell.c: the case that a name with dots describes, or NULL. It lasts until the next call. */
+const struct bench_case *find_cell(char *name, const struct trial *t);
 
 /* trial.c: measures a case and prints its line. The caller sets size, count, target, flavour and info. */
 bool trial_run(struct trial *t, const struct bench_case *c, const char *label);
@@ -86,6 +91,26 @@ void members_close(struct trial *t);
 
 /* sync.c: the receiving side of every ping-pong. */
 void expect_ball(struct trial *t, const uint64_t *got, uint64_t iteration);
+
+/* Ends `text` at the first `separator`, and returns what follows it, if there is one. */
+static inline char *cut(char *text, char separator)
+{
+    char *rest = strchr(text, separator);
+
+    if (rest != NULL)
+        *rest++ = '\0';
+    return rest;
+}
+
+/* Steps over `prefix` if the text begins with it. */
+static inline bool take(char **text, const char *prefix)
+{
+    const bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
+
+    if (found)
+        *text += strlen(prefix);
+    return found;
+}
 
 static inline size_t payload_words(const struct trial *t)
 {

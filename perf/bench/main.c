@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { MAX_PAYLOAD = 1 << 28, DEFAULT_LIMIT = 60 };
+enum { MAX_PAYLOAD = 1 << 28, DEFAULT_LIMIT = 60, LONGEST_LINE = 512, PROBES_PER_NAP = 3, NAP_NS = 10 * 1000 * 1000 };
 
 static const struct bench_case *const lists[] = {
     creation_cases, transfer_cases, atomic_cases, sync_cases, datatype_cases, memory_cases, team_cases,
@@ -29,6 +30,8 @@ static void usage(void)
           "  COUNT    operations, windows, regions or blocks per iteration, or threads (default 1)\n"
           "  FLAVOUR  allocate (default), create, dynamic or shared\n"
           "  KEY      an info key of the windows\n"
+          "  CASE     a name below, or a cell of the sweep such as put.double.replace.new_tile.fence\n"
+          "The argument - or multiple/- reads the cases from standard input, and sleeps between them.\n"
           "A case that takes over BENCH_LIMIT seconds (default 60) ends the job. The cases are:\n",
           stderr);
     for (const struct bench_case *const *list = lists; *list != NULL; list++) {
@@ -36,26 +39,6 @@ static void usage(void)
             fprintf(stderr, "  %s", c->name);
         fputc('\n', stderr);
     }
-}
-
-/* Ends `text` at the first `separator`, and returns what follows it, if there is one. */
-static char *cut(char *text, char separator)
-{
-    char *rest = strchr(text, separator);
-
-    if (rest != NULL)
-        *rest++ = '\0';
-    return rest;
-}
-
-/* Steps over `prefix` if the text begins with it. */
-static bool take(char **text, const char *prefix)
-{
-    const bool found = strncmp(*text, prefix, strlen(prefix)) == 0;
-
-    if (found)
-        *text += strlen(prefix);
-    return found;
 }
 
 static const struct bench_case *find_case(const char *name)
@@ -116,7 +99,7 @@ static const struct bench_case *parse(char *text, struct trial *t)
     const bool valid = (keys == NULL || parse_keys(keys, t)) && (flavour == NULL || parse_flavour(flavour, t)) &&
                        (shape == NULL || parse_shape(shape, t));
 
-    return valid ? find_case(text) : NULL;
+    return !valid ? NULL : strchr(text, '.') ? find_cell(text, t) : find_case(text);
 }
 
 static bool run_argument(const char *argument, int rank, MPI_Group peer_group)
@@ -137,6 +120,25 @@ static bool run_argument(const char *argument, int rank, MPI_Group peer_group)
     return passed;
 }
 
+/* Other launches take their turns meanwhile, so rank 1 must not wait inside MPI. */
+static bool await_case(char line[LONGEST_LINE], int rank)
+{
+    if (rank == 0) {
+        if (fgets(line, LONGEST_LINE, stdin) == NULL)
+            line[0] = '\0';
+        cut(line, '\n');
+        MPI_Send(line, LONGEST_LINE, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+        return line[0] != '\0';
+    }
+    for (int tries = 1, found = 0; !found; tries++) {
+        if (tries % PROBES_PER_NAP == 0)
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    }
+    MPI_Recv(line, LONGEST_LINE, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return line[0] != '\0';
+}
+
 int main(int argc, char **argv)
 {
     const char *limit = getenv("BENCH_LIMIT");
@@ -151,7 +153,7 @@ int main(int argc, char **argv)
         MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (ranks != 2 || argc < 2) {
+    if (ranks != 2 || first == NULL) {
         if (rank == 0)
             usage();
         MPI_Finalize();
@@ -159,9 +161,12 @@ int main(int argc, char **argv)
     }
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     MPI_Group_excl(world, 1, &rank, &peer_group);
-    for (int i = 1; i < argc; i++) {
+    const bool reads = strcmp(first, "-") == 0;
+    char line[LONGEST_LINE] = "";
+    for (int i = 1; reads ? await_case(line, rank) : i < argc; i++) {
         alarm(limit != NULL ? (unsigned)strtoul(limit, NULL, 10) : DEFAULT_LIMIT);
-        passed &= run_argument(argv[i], rank, peer_group);
+        passed &= run_argument(reads ? line : argv[i], rank, peer_group);
+        alarm(0);
     }
     MPI_Group_free(&peer_group);
     MPI_Group_free(&world);

@@ -32,7 +32,7 @@ static double run_together(struct trial *t, const struct bench_case *c)
  */
 static double run_batch(struct trial *t, const struct bench_case *c, uint64_t iterations)
 {
-    const size_t words = c->no_payload ? 0 : payload_words(t);
+    const size_t words = c->no_payload || c->own_values ? 0 : payload_words(t);
 
     t->batch++;
     t->iterations = iterations;
@@ -80,12 +80,14 @@ static int ascending(const void *a, const void *b)
 static double median_seconds(struct trial *t, const struct bench_case *c)
 {
     const uint64_t n = iterations_per_batch(t, c);
-    double seconds[BATCHES];
+    double seconds[BATCHES], spent = 0;
+    size_t count = 0;
 
-    for (int i = 0; i < BATCHES; i++)
-        seconds[i] = run_batch(t, c, n) / (double)n;
-    qsort(seconds, BATCHES, sizeof *seconds, ascending);
-    return seconds[BATCHES / 2];
+    /* Where one iteration is longer than a batch should be, fewer batches will do. */
+    while (count < BATCHES && (count % 2 == 0 || spent < 4 * BATCHES * batch_seconds(t)))
+        spent += seconds[count++] = run_batch(t, c, n);
+    qsort(seconds, count, sizeof *seconds, ascending);
+    return seconds[count / 2] / (double)n;
 }
 
 static double measure(struct trial *t, const struct bench_case *c)

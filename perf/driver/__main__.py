@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 import platform
+import random
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from . import background
+from . import background, sweep
 from .catalogue import SUITES
 from .counts import COUNTING_SUITES
 from .launch import Launcher, why_no_test_hosts
@@ -19,11 +20,16 @@ from .peers import SetupError, find_ext, install_mpis, installed_mpis, system_mp
 from .report import Report
 from .suites import Session, run_suite, select_peers
 
-# The suites whose figures are not ratios of times: a title, and the function that runs each.
-OTHER_SUITES = {"background": (background.TITLE, background.run_background), **COUNTING_SUITES}
+# The suites that are not a fixed list of timed rows: a title, and the function that runs each.
+OTHER_SUITES = {
+    "sweep": (sweep.TITLE, sweep.run_sweep),
+    "background": (background.TITLE, background.run_background),
+    **COUNTING_SUITES,
+}
 TITLES = {name: suite.title for name, suite in SUITES.items()} | {name: s[0] for name, s in OTHER_SUITES.items()}
 DEFAULT_SUITES = ["speed", "sizes"]
 ROUNDS = 5
+CELLS = 300
 
 DESCRIPTION = """\
 Measures ext beside the other one-sided implementations, on two ranks with a core each.
@@ -55,7 +61,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--hosts", type=int, choices=(1, 2), help="only one host, or only two test hosts (default: both)")
     add("--rows", metavar="REGEX", type=pattern, default="", help="only the rows whose title or case matches")
     add("--peers", metavar="REGEX", type=pattern, default="", help="only the peers whose name matches")
-    add("--rounds", metavar="N", type=int, help=f"launches per median (default: {ROUNDS}, or 1 with --ext-only)")
+    add("--rounds", metavar="N", type=int, help=f"ratios per median (default: {ROUNDS}, or 1 with --ext-only)")
+    add("--seed", metavar="N", type=int, default=random.randrange(10**6), help="of the sweep (default: a fresh one)")
+    add("--cells", metavar="N", type=int, default=CELLS, help="that the sweep draws per place (default: %(default)s)")
     add("--prefix", metavar="DIR", type=absolute, help="measure the ext installed there instead of the one built")
     add(
         "--output", metavar="DIR", type=absolute, help="for tables, plots and the log (default: BUILD_DIR/perf/results)"
@@ -106,6 +114,8 @@ def open_session(arguments: argparse.Namespace) -> Session:
         peers=arguments.peers,
         rounds=arguments.rounds or (1 if arguments.ext_only else ROUNDS),
         ext_only=arguments.ext_only,
+        seed=arguments.seed,
+        cells=arguments.cells,
     )
     libraries = ", ".join(mpi.name for mpi in (session.system, *session.other_mpis))
     session.report.paragraph(f"# ompi-osc-ext on {machine()}\n\nMPI libraries: {libraries}. Rounds: {session.rounds}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from .launch import EMULATED_RMA, ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
+from .launch import EMULATED_RMA, MULTIPLE, ONE_HOST, TWO_HOSTS, UCX_ON_ONE_HOST, Place
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -35,6 +35,7 @@ class Rival(Enum):
     """Who runs the baseline."""
 
     PEERS = "every peer"
+    OWN_PEERS = "each component of the Open MPI that ext is built for"
     SYSTEM_PEERS = "the components of the Open MPI that the system's libraries are linked with"
     WITHOUT_EXT = "the same Open MPI without ext"
     EXT = "ext itself"
@@ -60,7 +61,6 @@ def size_name(size: int) -> str:
 
 NO_LOCKS = "+no_locks=true"
 CREATE_FREE = "make_free@create"
-MULTIPLE = "multiple/"  # before a case that runs under MPI_THREAD_MULTIPLE
 COUNTER = "+osc_ext_num_notify=1"
 
 SPEED = [
@@ -100,7 +100,23 @@ PATTERNS = [
     Row("the same, 100 words", "gather:8x100", 0.2, 0.55),
     Row("the same, 1,000 blocks of 64 B", "gather:64x1000", 0.2, 0.55),
     Row("the same, 1,000 words, created", "gather:8x1000@create", 0.2, 0.55),
+    Row(
+        "1,024 accumulates of 8 B at random places in 8 MiB, flush",
+        "accumulate.double.sum.random.flush:8x1024",
+        1.2,
+        1.1,
+    ),
+    Row("64 MPI_Rget of 1 KiB, MPI_Waitall", f"get.double.no_op.contiguous.requests:{KIB}x64", 1, 3),
+    Row(
+        "32 KiB accumulate of complex doubles + flush",
+        f"accumulate.complex.sum.contiguous.flush:{32 * KIB}",
+        0.95,
+        0.95,
+    ),
     Row("both ranks accumulate 32 KiB into different parts of one window", f"accumulate_apart:{32 * KIB}", 1.5, 0.95),
+    Row("created: 32 KiB accumulate + flush", f"accumulate:{32 * KIB}@create", 1, 0.95),
+    Row("created: 8 KiB get + flush", f"get:{8 * KIB}@create", 0.95, 0.95),
+    Row("lock_all, 8 B put, unlock_all", "put.double.replace.contiguous.lock_all", 1, 0.95),
     Row("allocate 256 MiB, touch 1 MiB, free", f"sparse_window:{MIB}x256", 0.5),
     Row("allocate 16 MiB, touch 64 KiB, free", f"sparse_window:{64 * KIB}x256", 0.5),
     Row("MPI_Alloc_mem of 1 MiB, fill, free", f"alloc_mem:{MIB}", 0.95),
@@ -165,9 +181,12 @@ def bandwidth_row(operation: str, size: int) -> Row:
 
 
 OPERATIONS = ("put", "get")
-SWEEP = list(
+BY_SIZE = list(
     dict.fromkeys(row(op, size) for row in (latency_row, bandwidth_row) for op in OPERATIONS for size in SIZES)
 )
+
+SWEEP_FLOOR = 0.8  # for each cell
+SWEEP_MEAN = 1.5
 
 NOTIFY = [
     Row(f"{size_name(size)} ping-pong", f"notify_pingpong:{size}{COUNTER}", 1, 1, against=f"send_pingpong:{size}")
@@ -316,7 +335,7 @@ SUITES = {
     "scaling": Suite("What threads cost and gain", Rival.EXT, SCALING, ("baseline", "time")),
     "thread-cost": Suite("What the progress thread costs", Rival.NO_THREAD, THREAD_COST, ("no thread", "default")),
     "away": Suite("A target outside MPI", Rival.PEERS, AWAY, ("its time", "ext"), (ONE_HOST,)),
-    "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, SWEEP),
+    "sizes": Suite("Latency and bandwidth from 8 B to 4 MiB", Rival.PEERS, BY_SIZE),
     "notify": Suite("Notified put against send and receive", Rival.EXT, NOTIFY, ("send/receive", "notified")),
     "nonblocking": Suite(
         "Nonblocking fences and arrivals", Rival.EXT, NONBLOCKING, ("other form", "MPIX_ form"), limit=6

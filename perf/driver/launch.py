@@ -14,6 +14,7 @@ from typing import Union
 
 from .peers import TOP, Contender, SetupError
 from .programs import PERF, SOURCES, executable
+from .standby import Standby
 
 # Under test/cluster/run the hosts are a cluster's, and its launcher stands in for that of the test hosts.
 ON_CLUSTER = "OSC_EXT_CLUSTER" in os.environ
@@ -21,6 +22,11 @@ HOSTS = TOP / ("test/cluster/launch" if ON_CLUSTER else "test/tools/hosts")
 
 # The cases of a program that is timed from outside, by perf/stopwatch.
 WHOLE_LAUNCH = ["launch"]
+
+MULTIPLE = "multiple/"  # before a case that runs under MPI_THREAD_MULTIPLE
+
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+START_SECONDS = 10
 
 # A figure, or the reason why there is none.
 Outcome = Union[float, str]
@@ -108,6 +114,7 @@ class Launcher:
         self.programs = programs
         self.log = log
         self.cores = "" if ON_CLUSTER else ",".join(map(str, two_cores()))
+        self.standbys: dict[tuple[Contender, Place, bool], Standby] = {}
         log.write_text("")
 
     def prefix(self, contender: Contender, place: Place, ranks: int, timed: bool) -> list[str]:
@@ -122,11 +129,10 @@ class Launcher:
 
     def execute(self, command: list[str], seconds: int, variables: dict[str, str]) -> tuple[dict[str, Outcome], str]:
         """Returns what the command printed and, if it failed, how."""
-        as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         start = time.monotonic()
         done = subprocess.run(
             ["timeout", "-k", "2", str(seconds), *command],
-            env=os.environ | as_root | variables,
+            env=os.environ | AS_ROOT | variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -134,11 +140,46 @@ class Launcher:
             check=False,
         )
         output = done.stdout + done.stderr
+        return parse(done.stdout), self.conclude(command, variables, start, output, done.returncode)
+
+    def conclude(self, command: list[str], variables: dict[str, str], start: float, output: str, status: int) -> str:
+        """Writes a launch to the log. If it failed, returns how."""
         with self.log.open("a") as log:
             words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
             print("$", *words, shlex.join(command), file=log)
-            print(f"{output}exit status {done.returncode} after {time.monotonic() - start:.1f} s\n", file=log)
-        return parse(done.stdout), cause_of_death(done.returncode, output) if done.returncode else ""
+            print(f"{output}exit status {status} after {time.monotonic() - start:.1f} s\n", file=log)
+        return cause_of_death(status, output) if status else ""
+
+    def dismiss(self, standby: Standby, patiently: bool) -> str:
+        status = standby.end(patiently)
+        return self.conclude(standby.command, standby.variables, standby.started, standby.output, status)
+
+    def turn(self, contender: Contender, place: Place, case: str, limit: int) -> Outcome:
+        """Runs a case of the program `bench`, in a launch that then stands by.
+
+        A peer gets a second try at a case in which it crashed, because the cause may have been an earlier case.
+        """
+        key = contender, place, case.startswith(MULTIPLE)
+        is_new = key not in self.standbys
+        if is_new:
+            program = executable("bench", contender, self.programs)
+            command = [*self.prefix(contender, place, 2, timed=False), str(program), MULTIPLE * key[2] + "-"]
+            self.standbys[key] = Standby(command, AS_ROOT | {"BENCH_LIMIT": str(limit)})
+        printed = parse(self.standbys[key].ask(case, limit + 2 + is_new * START_SECONDS))
+        if case in printed:
+            return printed[case]
+        death = self.dismiss(self.standbys.pop(key), patiently=False) or "printed nothing"
+        return death if is_new or contender.is_ext or death == "hung" else self.turn(contender, place, case, limit)
+
+    def dismiss_all(self) -> dict[str, str]:
+        """Ends the launches that stand by. ext must end cleanly: if not, returns how it failed, by its last case."""
+        failures = {}
+        for (contender, _, _), standby in self.standbys.items():
+            death = self.dismiss(standby, patiently=True)
+            if death and contender.is_ext and ": failed: " not in standby.output:
+                failures[standby.cases[-1]] = f"{death} at the end"
+        self.standbys.clear()
+        return failures
 
     def once(
         self, contender: Contender, place: Place, program: str, arguments: list[str], limit: int, ranks: int = 2
@@ -158,6 +199,8 @@ class Launcher:
         A peer gets a second try at a case that ended its launch, because the cause may have been an earlier case or
         the launcher. ext gets none, and must also end cleanly.
         """
+        if program == "bench":
+            return {case: self.turn(contender, place, case, limit) for case in cases}
         outcomes: dict[str, Outcome] = {}
         tried = set(cases) if contender.is_ext or cases == WHOLE_LAUNCH else set()
         while cases:

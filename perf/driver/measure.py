@@ -1,5 +1,6 @@
-"""The method. Where the two cores sit changes a time from launch to launch, so one launch of each peer only picks the
-two fastest for each row; those and ext then take turns, and the medians are compared."""
+"""The method. The machine's speed changes from one second to the next, so only times that were taken close together are
+compared. One try of each peer picks the two fastest for each row. In each round, those and ext then run the row one
+straight after the other, which gives a ratio. A row's ratio is the median over the rounds."""
 
 from __future__ import annotations
 
@@ -7,9 +8,9 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
-from .catalogue import MULTIPLE, Row
+from .catalogue import Row
 from .launch import Launcher, Outcome, Place, progress
 from .peers import Contender
 
@@ -46,10 +47,32 @@ class Result:
         out = {name for name, outcome in self.medians().items() if isinstance(outcome, str)}
         return [name for name, _ in fastest_first(self.trials) if name not in out][:FINALISTS]
 
+    def start_again(self) -> None:
+        """Takes the rounds so far as the selection."""
+        self.trials, self.ext, self.rivals = self.medians(), [], {}
+
+    def ratios(self, rival: str) -> list[float]:
+        """One for each round. A rival that took another's place has only the last rounds."""
+        pairs = zip(reversed(self.rivals.get(rival, [])), reversed(self.ext))
+        return [theirs / ours for theirs, ours in pairs if isinstance(theirs, float) and isinstance(ours, float)]
+
+    def ratio(self) -> float | None:
+        rival, theirs = self.best()
+        rough = self.ratio_to(theirs)
+        return median(self.ratios(rival)) if rough is not None and self.ratios(rival) else rough
+
+    def spread(self) -> tuple[float, float] | None:
+        """The range that holds the middle half of the rounds' ratios."""
+        ratios = self.ratios(self.best()[0])
+        if len(ratios) < 2:
+            return None
+        low, _, high = quantiles(ratios, method="inclusive")
+        return low, high
+
     def best(self) -> tuple[str, Outcome]:
-        """The fastest rival: of the rounds, or of the selection if only ext ran."""
+        """The rival against which ext does worst in the rounds, or the fastest of the selection if only ext ran."""
         outcomes = self.medians() or self.trials
-        ranking = fastest_first(outcomes)
+        ranking = sorted(fastest_first(outcomes), key=lambda rival: median(self.ratios(rival[0]) or [0]))
         if ranking:
             return ranking[0]
         return ("none", ", ".join(sorted({str(reason) for reason in outcomes.values()})) or "not run")
@@ -83,14 +106,13 @@ class Race:
     limit: int
     results: list[Result]
 
-    def run(self, stage: str, contender: Contender, work: list[tuple[str, str]]) -> dict[tuple[str, str], Outcome]:
-        """`work` holds pairs of a program and a case. A launch has one program and one thread level."""
-        launches: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    def run(self, contender: Contender, work: list[tuple[str, str]]) -> dict[tuple[str, str], Outcome]:
+        """`work` holds pairs of a program and a case. A launch has one program."""
+        launches: dict[str, list[str]] = defaultdict(list)
         for program, case in dict.fromkeys(work):
-            launches[program, case.startswith(MULTIPLE)].append(case)
+            launches[program].append(case)
         outcomes: dict[tuple[str, str], Outcome] = {}
-        for (program, _), cases in launches.items():
-            progress(f"{self.label}, {self.place.name}, {stage}: {program} on {contender.name}, cases: {len(cases)}")
+        for program, cases in launches.items():
             measured = self.launcher.cases(contender, self.place, program, cases, self.limit)
             outcomes.update(((program, case), outcome) for case, outcome in measured.items())
         return outcomes
@@ -98,8 +120,10 @@ class Race:
     def select(self, peers: list[Contender], selection: Selection) -> None:
         """Measures what the selection lacks."""
         for peer in peers:
+            progress(f"{self.label}, {self.place.name}: selection, {peer.name}")
             rows = [r.row for r in self.results if peer.name not in selection.of(self.place, r.row)]
-            outcomes = self.run("selection", peer, [(row.program, row.baseline) for row in rows])
+            outcomes = self.run(peer, [(row.program, row.baseline) for row in rows])
+            self.launcher.dismiss_all()
             for row in rows:
                 selection.of(self.place, row)[peer.name] = outcomes[row.program, row.baseline]
             if rows:
@@ -110,20 +134,34 @@ class Race:
             known = selection.of(self.place, result.row)
             result.trials = {peer.name: known[peer.name] for peer in peers if peer.name in known}
 
-    def ext_turn(self, stage: str, ext: Contender, with_baselines: bool) -> None:
+    def ext_turn(self, ext: Contender, results: list[Result], with_baselines: bool) -> None:
         work = []
-        for result in self.results:
+        for result in results:
             cases = (result.row.baseline, result.row.case) if with_baselines else (result.row.case,)
             work += [(result.row.program, case) for case in cases]
-        outcomes = self.run(stage, ext, work)
-        for result in self.results:
+        outcomes = self.run(ext, work)
+        for result in results:
             result.ext.append(outcomes[result.row.program, result.row.case])
             if with_baselines:
                 result.rivals.setdefault(ext.name, []).append(outcomes[result.row.program, result.row.baseline])
 
-    def rival_turn(self, stage: str, rival: Contender) -> None:
+    def rival_turn(self, rival: Contender, results: list[Result]) -> None:
         """A rival runs the rows for which it is a finalist, or all if there was no selection."""
-        results = [r for r in self.results if not r.trials or rival.name in r.finalists()]
-        outcomes = self.run(stage, rival, [(r.row.program, r.row.baseline) for r in results])
+        results = [r for r in results if not r.trials or rival.name in r.finalists()]
+        outcomes = self.run(rival, [(r.row.program, r.row.baseline) for r in results])
         for result in results:
             result.rivals.setdefault(rival.name, []).append(outcomes[result.row.program, result.row.baseline])
+
+    def round(self, stage: str, ext: Contender, rivals: list[Contender], with_baselines: bool = False) -> None:
+        """Each round has launches of its own. Only `bench` can stand by, so the other programs go launch by launch."""
+        progress(f"{self.label}, {self.place.name}: {stage}, rows: {len(self.results)}")
+        groups: dict[str | Row, list[Result]] = defaultdict(list)
+        for result in self.results:
+            groups[result.row if result.row.program == "bench" else result.row.program].append(result)
+        for results in groups.values():
+            self.ext_turn(ext, results, with_baselines)
+            for rival in rivals:
+                self.rival_turn(rival, results)
+        failures = self.launcher.dismiss_all()
+        for result in self.results:
+            result.ext[-1] = failures.get(result.row.case, failures.get(result.row.baseline, result.ext[-1]))

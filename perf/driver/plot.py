@@ -1,4 +1,4 @@
-"""Draws latency and bandwidth against size with gnuplot."""
+"""Draws latency and bandwidth against size, and the heat map of the sweep, with gnuplot."""
 
 from __future__ import annotations
 
@@ -17,6 +17,18 @@ set grid
 set key below Left reverse maxrows 2
 set xlabel "bytes per operation"
 """
+HEAT_SETTINGS = """
+set terminal svg size 900,620 font "sans,12" background "white" noenhanced
+set palette defined (-2 "#d55e00", 0 "#f4f4f4", 2 "#56b4e9")
+set cbrange [-2:2]
+set cbtics ("0.25" -2, "0.5" -1, "1" 0, "2" 1, "4" 2)
+set xlabel "bytes per operation, to the nearest column"
+unset key
+"""
+HEAT_PLOT = (
+    "plot $cells using 1:2:(0.48):(0.46):(log($3) / log(2)) with boxxyerror fillstyle solid noborder linecolor palette,"
+    " $cells using 1:2:(sprintf($3 < 10 ? '%.2f' : '%.0f', $3)) with labels"
+)
 COLOURS = {"ext": "#0072b2", "best peer": "#d55e00"}
 
 
@@ -39,20 +51,35 @@ def curves(results: dict[Row, Result], bandwidth: bool) -> list[tuple[str, list[
     return found
 
 
-def plot_sizes(report: Report, place: Place, results: list[Result]) -> None:
+def draw(report: Report, name: str, title: str, place: Place, script: list[str]) -> None:
     if shutil.which("gnuplot") is None:
-        report.paragraph("No plots: they need gnuplot (Debian: gnuplot-nox).")
+        report.paragraph(f"The plot of {name} needs gnuplot (Debian: gnuplot-nox).")
         return
+    title, file = f"{title}, {place.name}", f"{name}-{place.name.replace(' ', '-')}.svg"
+    text = "\n".join([f'set title "{title}"', *script, ""])
+    with (report.folder / file).open("wb") as image:
+        subprocess.run(["gnuplot"], input=text.encode(), stdout=image, check=True)
+    report.paragraph(f"![{title}]({file})")
+
+
+def plot_sizes(report: Report, place: Place, results: list[Result]) -> None:
     ticks = ", ".join(f'"{size_name(size)}" {size}' for size in SIZES)
     for name, axis in (("latency", "µs per operation and flush"), ("bandwidth", "MB/s")):
         drawn = curves({result.row: result for result in results}, bandwidth=name == "bandwidth")
         if not drawn:
             continue
-        title = f"{name.capitalize()}, {place.name}"
-        script = [SETTINGS, f'set title "{title}"', f'set ylabel "{axis}"', f"set xtics ({ticks})"]
-        script += [f"set xrange [{SIZES[0]}:{SIZES[-1]}]", "plot " + ", ".join(f"'-' {style}" for style, _ in drawn)]
+        script = [SETTINGS, f'set ylabel "{axis}"', f"set xtics ({ticks})", f"set xrange [{SIZES[0]}:{SIZES[-1]}]"]
+        script.append("plot " + ", ".join(f"'-' {style}" for style, _ in drawn))
         script += [line for _, points in drawn for line in (*points, "e")]
-        file = f"{name}-{place.name.replace(' ', '-')}.svg"
-        with (report.folder / file).open("wb") as image:
-            subprocess.run(["gnuplot"], input="\n".join([*script, ""]).encode(), stdout=image, check=True)
-        report.paragraph(f"![{title}]({file})")
+        draw(report, name, name.capitalize(), place, script)
+
+
+def plot_heat_map(
+    report: Report, place: Place, columns: list[str], lines: list[str], ratios: dict[tuple[int, int], float]
+) -> None:
+    """`ratios` are by the index of a column and of a line."""
+    script = [HEAT_SETTINGS, f"set xrange [-0.5:{len(columns) - 0.5}]", f"set yrange [{len(lines) - 0.5}:-0.5]"]
+    for axis, names in (("x", columns), ("y", lines)):
+        script.append(f"set {axis}tics scale 0 ({', '.join(f'{name!r} {i}' for i, name in enumerate(names))})")
+    script += ["$cells << END", *(f"{x} {y} {ratio}" for (x, y), ratio in ratios.items()), "END", HEAT_PLOT]
+    draw(report, "sweep", "The lowest ratio to the best peer", place, script)

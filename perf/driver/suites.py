@@ -27,6 +27,8 @@ class Session:
     peers: re.Pattern[str]
     rounds: int
     ext_only: bool
+    seed: int
+    cells: int
 
     def rivals(self, rival: Rival) -> list[Contender]:
         if rival in (Rival.EXT, Rival.NO_THREAD):
@@ -35,6 +37,8 @@ class Session:
             return [Contender(self.system.name, self.system)]
         if rival is Rival.SYSTEM_PEERS:
             found = with_shared_windows(self.system)
+        elif rival is Rival.OWN_PEERS:
+            found = contenders_of(self.system)
         else:
             found = [contender for mpi in (self.system, *self.other_mpis) for contender in contenders_of(mpi)]
         return [contender for contender in found if self.peers.search(contender.name)]
@@ -75,10 +79,8 @@ def run_suite(session: Session, name: str, ext: Contender) -> None:
                 race.select(rivals, session.selection)
             race.recall(rivals, session.selection)
         for turn in range(session.rounds):
-            stage = f"round {turn + 1} of {session.rounds}"
-            race.ext_turn(stage, ext, with_baselines=suite.rival is Rival.EXT)
-            for rival in [] if session.ext_only and has_peers(suite) else rivals:
-                race.rival_turn(stage, rival)
+            racing = [] if session.ext_only and has_peers(suite) else rivals
+            race.round(f"round {turn + 1} of {session.rounds}", ext, racing, with_baselines=suite.rival is Rival.EXT)
 
         if name == "speed" and rivals and not session.ext_only:
             report_every_peer(session.report, race.place, race.results)
@@ -89,6 +91,10 @@ def run_suite(session: Session, name: str, ext: Contender) -> None:
 
 def ratio_text(ratio: float | None) -> str:
     return "" if ratio is None else three_digits(ratio)
+
+
+def spread_text(result: Result) -> str:
+    return " to ".join(map(three_digits, result.spread() or ()))
 
 
 def report_every_peer(report: Report, place: Place, results: list[Result]) -> None:
@@ -103,14 +109,15 @@ def report_race(session: Session, name: str, race: Race) -> None:
     for result in race.results:
         row, ours = result.row, summary(result.ext)
         best, theirs = result.best()
-        ratio, target = result.ratio_to(theirs), row.target(place)
+        ratio, target = result.ratio(), row.target(place)
         met = ""
         if target is not None and ratio is not None:
             met = report.verdict(ratio <= target if suite.ceiling else ratio >= target)
         elif target is not None and isinstance(ours, str):
             met = report.verdict(False)
         peer = best if has_peers(suite) else ""
-        lines.append([row.title, peer, time_text(theirs), time_text(ours), ratio_text(ratio), ratio_text(target), met])
+        figures = [time_text(theirs), time_text(ours), ratio_text(ratio), spread_text(result), ratio_text(target)]
+        lines.append([row.title, peer, *figures, met])
 
         report.record(Record(name, place.name, row.title, "ext", row.case, ours, "us", len(result.ext), ratio, target))
         for rival, outcome in (result.trials | result.medians()).items():
@@ -118,5 +125,5 @@ def report_race(session: Session, name: str, race: Race) -> None:
             report.record(Record(name, place.name, row.title, rival, row.baseline, outcome, "us", launches))
 
     peer_heading = "best peer in an earlier run" if session.ext_only else "best peer"
-    header = ["", peer_heading, *suite.headings, "ratio", "at most" if suite.ceiling else "target", "met"]
+    header = ["", peer_heading, *suite.headings, "ratio", "spread", "at most" if suite.ceiling else "target", "met"]
     report.table(f"{suite.title}, {place.name}", header, lines)
