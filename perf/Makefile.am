@@ -19,4 +19,4 @@ apps_stagger_SOURCES = apps/stagger.c $(app)
 
 EXTRA_DIST = run pin stopwatch petsc_ghost.c driver/__init__.py driver/catalogue.py driver/__main__.py driver/counts.py \
 	driver/launch.py driver/measure.py driver/peers.py driver/plot.py driver/programs.py driver/report.py \
-	driver/suites.py driver/background.py
+	driver/suites.py driver/background.py water_dimer.nw

@@ -304,6 +304,11 @@ PROGRAMS = [Row(f"test/clients/{client}", "launch", 1, 1, program=client) for cl
     Row(f"PETSc ghost update, a window per call: {sync}", sync, 2, 2, program="petsc_ghost")
     for sync in ("fence", "lock", "active")
 ]
+PROGRAMS += [
+    Row("NWChem: CCSD of a water dimer", "launch", 1, 1.4, program="nwchem"),
+    Row("Global Arrays: product of order 512 in tiles of 32", "512x32", 1, 1, program="tiles"),
+    Row("Global Arrays: product of order 768 in tiles of 128", "768x128", 1, 1, program="tiles"),
+]
 
 BYTES_SPREAD = 0.1  # by which a window may differ between 2 and 64 ranks
 BYTES_OF_CREATED_WINDOW = 2 * KIB

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Union
 
 from .peers import TOP, Contender, SetupError
-from .programs import PERF, SOURCES, executable
+from .programs import PERF, SOURCES, executable, script
 
 # Under test/cluster/run the hosts are a cluster's, and its launcher stands in for that of the test hosts.
 ON_CLUSTER = "OSC_EXT_CLUSTER" in os.environ
@@ -145,8 +145,8 @@ class Launcher:
     ) -> tuple[dict[str, Outcome], str]:
         prefix = self.prefix(contender, place, ranks, timed=arguments == WHOLE_LAUNCH)
         if program not in SOURCES:
-            script = TOP / "test/clients" / program / "run"
-            return self.execute([str(script)], limit + 60, {"MPIRUN": " ".join(prefix), "TIMEOUT": str(limit)})
+            command, limit = script(program, limit)
+            return self.execute(command, limit + 60, {"MPIRUN": " ".join(prefix), "TIMEOUT": str(limit)})
         command = [*prefix, str(executable(program, contender, self.programs)), *arguments]
         return self.execute(command, 5 + limit + limit * len(arguments) // 3, {"BENCH_LIMIT": str(limit)})
 

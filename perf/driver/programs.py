@@ -10,6 +10,9 @@ from pathlib import Path
 from .peers import TOP, Contender, SetupError
 
 PERF = TOP / "perf"
+CLIENTS = TOP / "test/clients"
+
+NWCHEM_LIMIT = 90  # seconds, several times what a sound run takes
 
 SOURCES = {
     "bench": [f"bench/{file.name}" for file in sorted(PERF.glob("bench/*.c")) if file.name != "mpix.c"],
@@ -23,7 +26,15 @@ SOURCES = {
     "census": ["census.c"],
     "empty": ["empty.c"],
     "petsc_ghost": ["petsc_ghost.c"],
+    "tiles": ["../test/clients/global-arrays/tiles.c"],
 }
+
+
+def script(program: str, limit: int) -> tuple[list[str], int]:
+    """A program without sources here launches itself through MPIRUN. Returns its command and its time limit."""
+    if program == "nwchem":
+        return [str(CLIENTS / "nwchem/solve"), str(PERF / "water_dimer.nw")], NWCHEM_LIMIT
+    return [str(CLIENTS / program / "run")], limit
 
 
 def output_of(command: list[str]) -> str:
@@ -43,6 +54,8 @@ def executable(program: str, contender: Contender, folder: Path) -> Path:
         sources.append("bench/mpix.c")
     if program == "petsc_ghost":
         flags += output_of(["pkg-config", "--cflags", "--libs", "petsc"]).split()
+    if program == "tiles":
+        flags += (CLIENTS / "global-arrays/libraries").read_text().split()
     command = [str(contender.mpi.bin / "mpicc"), "-O2", "-g", "-pthread", *sources, *flags]
 
     digest = hashlib.sha256(" ".join(command).encode()).hexdigest()[:8]
