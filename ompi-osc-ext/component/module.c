@@ -108,6 +108,11 @@ EXT_OUT_OF_LINE static int flush_local(int rank, ompi_win_t *handle)
     return GUARDED(ext_flush(ext_window_of(handle), rank, false));
 }
 
+EXT_OUT_OF_LINE static int flush_all(ompi_win_t *handle, bool remote)
+{
+    return GUARDED(ext_flush_all(ext_window_of(handle), remote));
+}
+
 /* These try a fast path without the guard. `flatten` keeps that free of calls and of a frame. */
 #define QUICK __attribute__((flatten)) static int
 
@@ -133,14 +138,14 @@ QUICK quick_flush_local(int rank, ompi_win_t *handle)
     return EXT_LIKELY(ext_flush_at_once(ext_window_of(handle), rank, false)) ? MPI_SUCCESS : flush_local(rank, handle);
 }
 
-static int flush_all(ompi_win_t *handle)
+QUICK quick_flush_all(ompi_win_t *handle)
 {
-    return GUARDED(ext_flush_all(ext_window_of(handle), true));
+    return EXT_LIKELY(ext_flush_all_at_once(ext_window_of(handle), true)) ? MPI_SUCCESS : flush_all(handle, true);
 }
 
-static int flush_local_all(ompi_win_t *handle)
+QUICK quick_flush_local_all(ompi_win_t *handle)
 {
-    return GUARDED(ext_flush_all(ext_window_of(handle), false));
+    return EXT_LIKELY(ext_flush_all_at_once(ext_window_of(handle), false)) ? MPI_SUCCESS : flush_all(handle, false);
 }
 
 static int query(ompi_win_t *handle, int rank, size_t *size, ext_unit *disp_unit, void *base)
@@ -179,9 +184,9 @@ void ext_module_start(void)
                                              .osc_unlock_all = unlock_all,
                                              .osc_sync = synchronise,
                                              .osc_flush = quick_flush,
-                                             .osc_flush_all = flush_all,
+                                             .osc_flush_all = quick_flush_all,
                                              .osc_flush_local = quick_flush_local,
-                                             .osc_flush_local_all = flush_local_all};
+                                             .osc_flush_local_all = quick_flush_local_all};
     (ext.accelerated ? ext_rma_screen_table : ext_rma_fill_table)(&table.entries);
 }
 

@@ -296,6 +296,8 @@ void ext_lock_answered(ext_link *link)
 void ext_lock_release(ext_link *link)
 {
     ext_window *window = link->window;
+    const bool relocks = ext_link_is_open(link, window, EXT_FAST_MAPPED) && !link->busy && !link->unlocking &&
+                         link->lock != EXT_LOCK_VOID && !window->hints.of[EXT_HINT_NO_LOCKS];
 
     EXT_ASSERT(!ext_link_has(link, EXT_OUT_QUEUED | EXT_OUT_ERRANDS | EXT_OUT_UNFLUSHED));
     if (link->lock == EXT_LOCK_ASSERTED || link->lock == EXT_LOCK_VOID) {
@@ -314,6 +316,8 @@ void ext_lock_release(ext_link *link)
     }
     move(link, RELEASE);
     ext_link_close(link);
+    if (relocks)
+        ext_link_open(link, window, EXT_FAST_RELOCK);
     ext_list_remove(&link->in_epoch);
     if (window->access == EXT_IN_LOCK && ext_list_empty(&ext_origin_of(window)->in_epoch))
         ext_window_set_access(window, EXT_NO_EPOCH);
@@ -329,6 +333,13 @@ void ext_lock_abandon(ext_link *link)
 }
 
 /* ---- Fast paths ---- */
+
+void ext_lock_reopen(ext_link *link)
+{
+    ext_lock_join_all(link);
+    if (!link->busy && (link->lock == EXT_LOCK_HELD || link->lock == EXT_LOCK_ASSERTED))
+        ext_link_open(link, link->window, EXT_FAST_MAPPED);
+}
 
 bool ext_lock_at_once(ext_window *window, bool exclusive, int rank, int assertion)
 {

@@ -81,6 +81,9 @@ ext_link *ext_lock_awaited_by(ext_link *link);
 /* Whether it is known to be granted, and its UNLOCK has not had its turn. */
 bool ext_lock_is_held_at_target(const ext_link *link);
 
+/* For an operation on a link that is in EXT_FAST_RELOCK: opens the path to its memory if its lock can be had now. */
+void ext_lock_reopen(ext_link *link);
+
 /* The fast paths of the only lock of a window, on a mapped target. Each does all of its call or nothing, and says
  * which. They need the guard only against other threads of the application. */
 bool ext_lock_at_once(ext_window *window, bool exclusive, int rank, int assertion);

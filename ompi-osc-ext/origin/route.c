@@ -146,8 +146,10 @@ bool ext_link_reopen(ext_link *link)
 
     if (EXT_UNLIKELY(window->closing)) /* a poll below might end that epoch */
         return false;
-    if (!link->busy && (in_fence || (access == EXT_IN_START && ext_listed(&link->in_epoch) && posts_soon(link))) &&
-        ext_link_past_fence(link))
+    if (ext_window_passive(window) && ext_link_is_open(link, window, EXT_FAST_RELOCK))
+        ext_lock_reopen(link);
+    else if (!link->busy && (in_fence || (access == EXT_IN_START && ext_listed(&link->in_epoch) && posts_soon(link))) &&
+             ext_link_past_fence(link))
         open_if_mapped(link);
     if (!ext_link_is_open(link, window, EXT_FAST_MAPPED))
         return false;

@@ -124,6 +124,16 @@ static void owe_first_notification(ext_peer *peer)
     ext_owe(peer, EXT_FIRST_CONTACT_NS);
 }
 
+/* A fetch behind another that is under way waits for the next round of progress, so that a stream of them needs few
+ * messages. Should the application leave MPI first, the progress thread sends it. */
+static bool has_urgent_result(const ext_op *op)
+{
+    const ext_link *link = op->link;
+    const bool can_wait = ext.on_leaving && link->peer->route == EXT_ROUTE_UCX &&
+                          ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES) != op;
+    return ext_has_result(op->action) && (op->bytes >= EXT_BULK || (op->has_request && !can_wait));
+}
+
 bool ext_op_send(ext_op *op)
 {
     ext_link *link = op->link;
@@ -135,7 +145,7 @@ bool ext_op_send(ext_op *op)
         whole = op->started >= op->bytes;
     }
     /* Nobody need flush these, and the results of large ones should be on their way meanwhile. */
-    if (op->counter != EXT_NO_COUNTER || (ext_has_result(op->action) && (op->has_request || op->bytes >= EXT_BULK)))
+    if (op->counter != EXT_NO_COUNTER || has_urgent_result(op))
         ext_channel_send(link->peer);
     if (whole && op->counter != EXT_NO_COUNTER)
         owe_first_notification(link->peer);
@@ -148,14 +158,16 @@ bool ext_link_send_small(ext_link *link, ext_action action, int64_t displacement
         (action.kind == EXT_PUT && ext_link_may_have_keys(link)))
         return false;
     ext_record head = ext_link_record(link, EXT_ACCESS);
-    const ext_access_body body = {.gate = ext_window_gate(link->window),
-                                  .displacement = displacement,
-                                  .bytes = bytes,
-                                  .counter = EXT_NO_COUNTER,
-                                  .action = action};
+    const ext_access_body body = {
+        .gate = ext_window_gate(link->window), .bytes = bytes, .counter = EXT_NO_COUNTER, .action = action};
 
-    head.value = head.data_size = (uint32_t)bytes;
-    ext_copy(ext_channel_append(link->peer, &head, &body), operand, bytes);
+    head.flags = EXT_SERIES;
+    head.value = (uint32_t)bytes;
+    head.data_size = (uint32_t)ext_series_step(bytes);
+    int64_t *data = ext_channel_extend(link->peer, &head, &body);
+    data[head.data_size / sizeof *data - 1] = 0;
+    data[0] = displacement;
+    ext_copy(data + 1, operand, bytes);
     ext_link_work(link)->sent.unconfirmed = true;
     ext_count_op(EXT_MESSAGE, bytes);
     ext_channel_send_full(link->peer);

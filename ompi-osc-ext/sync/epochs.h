@@ -34,8 +34,9 @@ int ext_iflush(ext_window *set, int rank, ompi_request_t **request);
 int ext_flush_all(ext_window *set, bool remote);
 int ext_iflush_all(ext_window *set, ompi_request_t **request);
 int ext_sync_memory(ext_window *set);
-/* The fast path of a flush with nothing to complete. It needs no guard, and says whether it has done the call. */
+/* The fast paths of a flush with nothing to complete. Each needs no guard, and says whether it has done the call. */
 bool ext_flush_at_once(const ext_window *window, int rank, bool remote);
+bool ext_flush_all_at_once(const ext_window *window, bool remote);
 
 /* For a call that no open access epoch may precede. */
 static inline int ext_check_no_access(const ext_window *window, const char *call)

@@ -29,6 +29,15 @@ bool ext_flush_at_once(const ext_window *window, int rank, bool remote)
     return true;
 }
 
+bool ext_flush_all_at_once(const ext_window *window, bool remote)
+{
+    if (EXT_UNLIKELY(window->access != EXT_IN_LOCK_ALL || ext_origin_of(window)->busy_count || window->observed ||
+                     !ext_tick_if_not_due()))
+        return false;
+    complete_stores(remote);
+    return true;
+}
+
 static bool finish(ext_completion *completion)
 {
     complete_stores(completion->sync.name == EXT_SYNC_FLUSH || completion->sync.name == EXT_SYNC_FLUSH_ALL);

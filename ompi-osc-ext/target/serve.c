@@ -91,7 +91,7 @@ static void report_visit(ext_window *window, ext_peer *origin, const ext_message
     EXT_REPORT(visit, window, &visit, moment);
 }
 
-void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
+static void serve_one(ext_window *window, ext_peer *origin, const ext_message *message)
 {
     const ext_access_body *access = &message->body.access;
     const size_t bytes = message->head.value;
@@ -129,6 +129,29 @@ void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *m
     if (ext_has_result(access->action))
         ext_owe_reply(origin, message->head.window);
     notify(window, origin, message, false);
+}
+
+/* An accumulate's atomic instruction would keep the processor from overlapping the cache misses by itself. */
+static void serve_series(ext_window *window, ext_peer *origin, const ext_message *series)
+{
+    enum { AHEAD = 8 };
+    const size_t step = ext_series_step(series->head.value), size = series->head.data_size;
+    ext_message one;
+    uint64_t later;
+
+    for (size_t at = 0; at < size; at += step) {
+        if (window && at + AHEAD * step < size) {
+            memcpy(&later, series->data + at + AHEAD * step, sizeof later);
+            __builtin_prefetch((const void *)(window->own.address + later * window->own.disp_unit), 1);
+        }
+        ext_series_take(series, at, &one);
+        serve_one(window, origin, &one);
+    }
+}
+
+void ext_serve_access(ext_window *window, ext_peer *origin, const ext_message *message)
+{
+    (message->head.flags & EXT_SERIES ? serve_series : serve_one)(window, origin, message);
 }
 
 void ext_serve_ask(ext_window *window, ext_peer *origin, const ext_message *ask)

@@ -21,6 +21,7 @@ typedef struct ext_packet {
     size_t lent_size;
     ext_callback *returned;
     uint32_t size, room;
+    uint32_t last; /* where its last record starts */
     ext_envelope envelope;
     char bytes[];
 } packet;
@@ -77,6 +78,7 @@ static char *write_record(packet *to, const ext_record *head, const void *body)
 {
     const size_t body_size = ext_body_size(head->type);
     char *at = to->bytes + to->size;
+    to->last = to->size;
     memcpy(at, head, sizeof *head);
     if (body && head->type == EXT_ACCESS) /* a constant size makes this a few moves */
         memcpy(at + sizeof *head, body, sizeof(ext_access_body));
@@ -101,6 +103,27 @@ void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *bod
         memset(data + padded - 8, 0, 8);
     open->size += padded;
     return data;
+}
+
+EXT_INLINE bool continues(const ext_record *last, const ext_record *head, const ext_access_body *body)
+{
+    const ext_access_body *its = (const ext_access_body *)(last + 1);
+    return last->type == EXT_ACCESS && last->flags == head->flags && last->value == head->value &&
+           last->rank == head->rank && !memcmp(&last->window, &head->window, sizeof head->window) &&
+           !memcmp(&its->gate, &body->gate, sizeof body->gate) &&
+           !memcmp(&its->action, &body->action, sizeof body->action);
+}
+
+void *ext_channel_extend(ext_peer *peer, const ext_record *head, const ext_access_body *body)
+{
+    packet *open = peer->next ? peer->last : NULL;
+    ext_record *last = open ? (ext_record *)(open->bytes + open->last) : NULL;
+
+    if (!open || open->size + head->data_size > ext_min(open->room, EXT_FRAGMENT_SIZE) || !continues(last, head, body))
+        return ext_channel_append(peer, head, body);
+    last->data_size += head->data_size;
+    open->size += head->data_size;
+    return open->bytes + open->size - head->data_size;
 }
 
 void ext_channel_lend(ext_peer *peer, const ext_record *head, const void *body, const void *data,

@@ -19,6 +19,10 @@ void ext_channels_close(void);
  * that peer, which may move them. */
 void *ext_channel_append(ext_peer *peer, const ext_record *head, const void *body);
 
+/* The same, but if the last record has the same head and body, and room for the data, that one grows instead. The size
+ * of the data is a multiple of 8. */
+void *ext_channel_extend(ext_peer *peer, const ext_record *head, const ext_access_body *body);
+
 /* Appends a record without body or data, and sends it. */
 void ext_channel_signal(ext_peer *peer, const ext_record *head);
 

@@ -1,6 +1,18 @@
 /* Checks all that can be known about a record without looking at its window. */
 #include "transport/wire.h"
 
+static bool operand_is_sound(const ext_message *message)
+{
+    const ext_access_body *access = &message->body.access;
+    const size_t bytes = message->head.value;
+
+    if (!(message->head.flags & EXT_SERIES))
+        return message->head.data_size == ext_operand_size(access->action, bytes);
+    return message->head.flags == EXT_SERIES && !ext_has_result(access->action) && access->action.op != EXT_CSWAP &&
+           bytes == access->bytes && access->counter < 0 && message->head.data_size <= EXT_FRAGMENT_SIZE &&
+           message->head.data_size % ext_series_step(bytes) == 0;
+}
+
 static bool access_is_sound(const ext_message *message)
 {
     const ext_access_body *access = &message->body.access;
@@ -11,7 +23,7 @@ static bool access_is_sound(const ext_message *message)
 
     if (action.kind > EXT_FETCH || bytes > (in_pieces ? EXT_PIECE_SIZE : EXT_FRAGMENT_SIZE) ||
         access->bytes > INT64_MAX || access->position > access->bytes || bytes > access->bytes - access->position ||
-        message->head.data_size != ext_operand_size(action, bytes))
+        !operand_is_sound(message))
         return false;
     if (!ext_is_atomic(action))
         return action.op == 0;

@@ -83,6 +83,7 @@ enum ext_record_flag {
     EXT_AWAITS_VERSION = 2, /* LOCK: an access follows, so it waits for the gate's version too */
     EXT_HAS_LAYOUT = 1,     /* ACCESS: the target is laid out as in `slot` */
     EXT_MAY_LEND = 2,       /* ACCESS: the epoch stays open until the result has arrived, so it need not be copied */
+    EXT_SERIES = 4,         /* ACCESS: several like operations; data is each one's displacement and padded operand */
     EXT_GATED = 1,          /* ASK: waits for the gate, so that the answer describes the origin's version */
     EXT_WANT_KEY = 2,       /* ASK, and its ANSWER: the area with its keys, for which the target registers it */
     EXT_WANT_AREA = 4,      /* the same for the bounds alone. In a dynamic window, the ASK's data is an address in it */
@@ -240,6 +241,12 @@ static inline size_t ext_body_size(unsigned type)
     return sizes[type];
 }
 
+/* What an operation of `bytes` takes in the data of a series. */
+static inline size_t ext_series_step(size_t bytes)
+{
+    return sizeof(int64_t) + ext_round_up(bytes, 8);
+}
+
 /* A record as its handler sees it. */
 typedef struct {
     ext_record head;
@@ -248,6 +255,16 @@ typedef struct {
     ext_layout *layout; /* of an ACCESS */
     bool in_place;      /* the data has landed where it belongs */
 } ext_message;
+
+/* Makes `one` the operation that starts at `at` in the data of a series. From 0 on, it must be given the same `one`. */
+static inline void ext_series_take(const ext_message *series, size_t at, ext_message *one)
+{
+    if (!at)
+        *one = *series;
+    one->head.data_size = series->head.value;
+    memcpy(&one->body.access.displacement, series->data + at, sizeof(int64_t));
+    one->data = series->data + at + sizeof(int64_t);
+}
 
 /* Decodes the record that starts the `size` bytes at `bytes`, and returns how many it takes up, or 0 if it is
  * malformed. If `detached` is not NULL, the record's data is the `detached_size` bytes there. */

@@ -33,7 +33,15 @@ static bool take_in(const ext_message *message, ext_slots **slots, bool lock_fre
         if (!layout || !layout->root)
             return false;
     }
-    serve(message, layout, lock_free);
+    if (!(message->head.flags & EXT_SERIES)) {
+        serve(message, layout, lock_free);
+        return true;
+    }
+    ext_message one;
+    for (size_t at = 0; at < message->head.data_size; at += ext_series_step(message->head.value)) {
+        ext_series_take(message, at, &one);
+        serve(&one, layout, lock_free);
+    }
     return true;
 }
 
