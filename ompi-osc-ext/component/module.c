@@ -85,12 +85,18 @@ EXT_OUT_OF_LINE static int unlock(int rank, ompi_win_t *handle)
 
 static int lock_all(int assertion, ompi_win_t *handle)
 {
-    return GUARDED(ext_lock_all(ext_window_of(handle), assertion));
+    ext_window *window = ext_window_of(handle);
+
+    ext_enter();
+    return ext_lock_all_at_once(window, assertion) ? ext_leave_with(MPI_SUCCESS)
+                                                   : ext_return(ext_lock_all(window, assertion));
 }
 
 static int unlock_all(ompi_win_t *handle)
 {
-    return GUARDED(ext_unlock_all(ext_closing(handle)));
+    ext_enter();
+    ext_window *window = ext_closing(handle);
+    return ext_unlock_all_at_once(window) ? ext_leave_with(MPI_SUCCESS) : ext_return(ext_unlock_all(window));
 }
 
 static int synchronise(ompi_win_t *handle)

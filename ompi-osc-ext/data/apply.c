@@ -70,9 +70,7 @@ static void accumulate_block(ext_action action, char *target, const void *operan
             ext_apply_element(action, target + at, advance(operand, at), (void *)advance(result, at), exclusion);
         return;
     }
-    if (action.kind == EXT_FETCH)
-        ext_copy(result, target, bytes);
-    ext_reduce(action.op, element, target, operand, bytes);
+    ext_accumulate_block(action, target, operand, result, bytes);
 }
 
 /* Only a faulty peer's layout, or an origin's datatype that does not match, splits an element. Even then nothing
@@ -142,6 +140,30 @@ void ext_apply(ext_action action, ext_cursor *target, const void *operand, void 
 }
 
 /* ---- Between two layouts ---- */
+
+bool ext_accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
+                         const ext_exclusion *exclusion)
+{
+    const ext_element *element = &ext_elements[action.element];
+    uintptr_t there = (uintptr_t)target->offset, here = (uintptr_t)operand->offset;
+    const size_t length = target->length;
+
+    if (element->size != element->extent || whole_elements(element, length) != length)
+        return false;
+    ext_claim *claim = ext_exclude(exclusion);
+    if (action.kind == EXT_FETCH)
+        ext_copy_runs(result, target);
+    if (action.op == EXT_REPLACE)
+        ext_copy_runs(target, operand);
+    const ext_kernel kernel = action.op <= EXT_MINLOC ? element->kernels[action.op] : NULL;
+    for (uint64_t left = kernel ? target->count : 0; left; left--) {
+        kernel((char *)there, (const char *)here, length);
+        there += (uint64_t)target->stride;
+        here += (uint64_t)operand->stride;
+    }
+    ext_admit(claim);
+    return true;
+}
 
 /* Applies an action to blocks of one length, as long as the target's are as long. Returns how many it has done. */
 static uint64_t apply_alike(ext_action action, ext_cursor *target, const ext_run *own)

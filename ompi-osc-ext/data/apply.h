@@ -65,6 +65,18 @@ static inline bool ext_applies_between(ext_action action, const ext_layout *orig
            (action.kind != EXT_ACCUMULATE || (!exclusion.lock_free && element->size == element->extent));
 }
 
+/* Accumulates between runs as ext_copy_runs takes them. False, and does nothing, if their blocks split elements. */
+bool ext_accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
+                         const ext_exclusion *exclusion);
+
+/* Accumulates a block of elements without padding, which the caller has claimed. */
+EXT_INLINE void ext_accumulate_block(ext_action action, void *target, const void *operand, void *result, size_t bytes)
+{
+    if (action.kind == EXT_FETCH)
+        ext_copy(result, target, bytes);
+    ext_reduce(action.op, &ext_elements[action.element], target, operand, bytes);
+}
+
 /* Like ext_apply, for one element without padding. */
 void ext_apply_element(ext_action action, void *target, const void *operand, void *result, ext_exclusion exclusion);
 

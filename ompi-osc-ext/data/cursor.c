@@ -111,6 +111,29 @@ EXT_INLINE void copy(ext_cursor *cursor, char *packed, size_t bytes, bool gather
     }
 }
 
+EXT_INLINE void copy_runs(ext_run to, ext_run from, size_t length)
+{
+    uintptr_t there = (uintptr_t)to.offset, here = (uintptr_t)from.offset;
+
+#pragma GCC unroll 4
+    for (; to.count; to.count--, there += (uint64_t)to.stride, here += (uint64_t)from.stride)
+        memmove((void *)there, (const void *)here, length);
+}
+
+void ext_copy_runs(const ext_run *to, const ext_run *from)
+{
+    if (to->count == 1)
+        memmove((void *)to->offset, (const void *)from->offset, to->length);
+    else if (to->length == 8)
+        copy_runs(*to, *from, 8);
+    else if (to->length == 4)
+        copy_runs(*to, *from, 4);
+    else if (to->length == 16)
+        copy_runs(*to, *from, 16);
+    else
+        copy_runs(*to, *from, to->length);
+}
+
 void ext_gather(ext_cursor *from, void *packed, size_t bytes)
 {
     copy(from, packed, bytes, true);

@@ -130,6 +130,9 @@ EXT_INLINE void ext_copy_block(uintptr_t block, char *packed, size_t length, boo
     memmove(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
 }
 
+/* For two runs without places, with the same length and count, whose offsets are addresses. */
+void ext_copy_runs(const ext_run *to, const ext_run *from);
+
 /* Copy the cursor's next bytes to, or from, packed memory. */
 void ext_gather(ext_cursor *from, void *packed, size_t bytes);
 void ext_scatter(ext_cursor *to, const void *packed, size_t bytes);

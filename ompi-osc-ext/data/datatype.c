@@ -5,9 +5,6 @@
 
 #include "base/report.h"
 #include "base/util.h"
-#include "data/cursor.h"
-
-#include "opal/datatype/opal_datatype_internal.h"
 
 #include <stdlib.h>
 #include <string.h>

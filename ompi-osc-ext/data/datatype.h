@@ -3,7 +3,9 @@
 #define EXT_DATA_DATATYPE_H
 
 #include "base/compat.h"
-#include "data/layout.h"
+#include "data/cursor.h"
+
+#include "opal/datatype/opal_datatype_internal.h"
 
 void ext_layouts_start(void);
 
@@ -14,6 +16,26 @@ static inline bool ext_datatype_is_block(const ompi_datatype_t *type, size_t cou
     return stored->flags & OPAL_DATATYPE_FLAG_CONTIGUOUS &&
            stored->true_ub - stored->true_lb == (ptrdiff_t)stored->size &&
            (count == 1 || stored->ub - stored->lb == (ptrdiff_t)stored->size);
+}
+
+/* Whether `count` > 0 instances, of a size that is known not to overflow, are evenly spaced blocks. This reads the
+ * optimised description, whose blocks may end inside an element. */
+EXT_INLINE bool ext_datatype_as_run(const ompi_datatype_t *type, size_t count, ext_run *run)
+{
+    const opal_datatype_t *stored = &type->super;
+
+    if (ext_datatype_is_block(type, count)) {
+        *run = (ext_run){.offset = stored->true_lb, .length = count * stored->size, .count = 1};
+        return true;
+    }
+    if (count != 1 || stored->opt_desc.used != 1)
+        return false;
+    const ddt_elem_desc_t *only = &stored->opt_desc.desc->elem;
+    *run = (ext_run){.offset = only->disp,
+                     .length = only->blocklen * opal_datatype_basicDatatypes[only->common.type]->size,
+                     .count = only->count,
+                     .stride = only->extent};
+    return run->length * run->count == stored->size;
 }
 
 /* The layout of a committed datatype of non-zero size. Unless it is retained, it lasts only until the next call of this

@@ -52,7 +52,7 @@ static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t en
             ext_spin_turn(&turns);
 }
 
-static ext_claim *try_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+ext_claim *ext_try_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
     if (atomic_exchange(&locks->entering, 1))
         return NULL;
@@ -67,16 +67,15 @@ ext_claim *ext_exclude(const ext_exclusion *exclusion)
 {
     ext_accumulate_locks *locks = exclusion->locks;
     const uint64_t start = exclusion->start, end = exclusion->end;
-    const bool in_line = start >> EXT_LINE_SHIFT == (end - 1) >> EXT_LINE_SHIFT;
 
     for (unsigned pause = 2, turns = 0; locks;) {
-        ext_claim *claim = in_line ? ext_try_line(locks, start, end) : try_range(locks, start, end);
+        ext_claim *claim = ext_try_claim(locks, start, end);
         if (EXT_LIKELY(claim))
             return claim;
         do
             back_off(&pause, &turns);
         while (locks->entering || ext_range_is_claimed(locks, start, end) ||
-               (in_line && locks->lines[(start >> EXT_LINE_SHIFT) % EXT_LINE_LOCKS].end));
+               (ext_in_line(start, end) && locks->lines[(start >> EXT_LINE_SHIFT) % EXT_LINE_LOCKS].end));
     }
     return NULL;
 }

@@ -14,7 +14,8 @@
 enum {
     EXT_LINE_SHIFT = 6,
     EXT_LINE_LOCKS = 17, /* a prime, so that words a power of two apart get different ones */
-    EXT_RANGE_LOCKS = 63
+    EXT_RANGE_LOCKS = 63,
+    EXT_MOST_LOCKED = 128 * 1024 /* bytes that are accumulated under one claim */
 };
 
 /* Its holder lets go by storing 0. */
@@ -64,6 +65,19 @@ EXT_INLINE ext_claim *ext_try_line(ext_accumulate_locks *locks, uint64_t start, 
         return line;
     atomic_store_explicit(line, 0, memory_order_release);
     return NULL;
+}
+
+/* The same for bytes in several lines. */
+ext_claim *ext_try_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end);
+
+EXT_INLINE bool ext_in_line(uint64_t start, uint64_t end)
+{
+    return start >> EXT_LINE_SHIFT == (end - 1) >> EXT_LINE_SHIFT;
+}
+
+EXT_INLINE ext_claim *ext_try_claim(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+{
+    return ext_in_line(start, end) ? ext_try_line(locks, start, end) : ext_try_range(locks, start, end);
 }
 
 /* Waits for the bytes. NULL if there are no locks. */

@@ -255,7 +255,7 @@ int ext_call_start(ext_window *window, const ext_call *call)
     ext_intent intent;
 
     EXT_ON(window, call, );
-    const ext_link *link = ext_link_find(window, call->rank);
+    ext_link *link = ext_link_find(window, call->rank);
     int error = check_epoch(window, call, link);
 
     error = error ? error : check_arguments(window, call, &intent);
@@ -267,7 +267,8 @@ int ext_call_start(ext_window *window, const ext_call *call)
     const bool opens_epoch = window->access == EXT_AFTER_FENCE;
     if (opens_epoch)
         ext_window_set_access(window, EXT_IN_FENCE);
-    const bool done = intent.bytes && link && !on_device && ext_link_is_open(link, window, EXT_FAST_MAPPED) &&
+    const bool done = intent.bytes && link && !on_device && link->base &&
+                      (ext_link_is_open(link, window, EXT_FAST_MAPPED) || ext_link_reopen(link)) &&
                       ext_perform_derived(link, call, intent.action, intent.bytes);
     if (!done && (intent.bytes || call->counter != EXT_NO_COUNTER))
         error = start_operation(window, call, &intent, on_device);

@@ -8,36 +8,20 @@
 #include <stdlib.h>
 
 enum {
-    BOUNCE = 1024,       /* scattered data passes through the stack */
-    LOCKED = 128 * 1024, /* the most that is accumulated in one hold of the lock */
+    BOUNCE = 1024, /* scattered data passes through the stack */
     BULK_BLOCK = 8 * 1024,
     STAGED = 256 * 1024 /* of a device's buffer at a time */
 };
 
-EXT_OUT_OF_LINE static void accumulate_in_portions(const ext_link *link, ext_action action, char *target,
-                                                   const char *operand, char *result, size_t bytes)
-{
-    ext_cursor cursor = {.address = (uintptr_t)target};
-    for (size_t done = 0, portion; done < bytes; done += portion) {
-        portion = ext_portion(action, bytes - done, LOCKED);
-        ext_apply(action, &cursor, (const void *)((uintptr_t)operand + done), (void *)((uintptr_t)result + done),
-                  portion, ext_link_exclusion(link, action, (ext_span){cursor.address, NULL}, portion));
-    }
-}
-
 void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
                            size_t bytes)
 {
-    const ext_element *element = &ext_elements[action.element];
-    const ext_exclusion exclusion = ext_link_exclusion(link, action, (ext_span){(uintptr_t)target, NULL}, bytes);
-
-    if (action.kind != EXT_ACCUMULATE || bytes > LOCKED || exclusion.lock_free || element->size != element->extent) {
-        accumulate_in_portions(link, action, target, operand, result, bytes);
-        return;
+    ext_cursor cursor = {.address = (uintptr_t)target};
+    for (size_t done = 0, portion; done < bytes; done += portion) {
+        portion = ext_portion(action, bytes - done, EXT_MOST_LOCKED);
+        ext_apply(action, &cursor, (const void *)((uintptr_t)operand + done), (void *)((uintptr_t)result + done),
+                  portion, ext_link_exclusion(link, action, (ext_span){cursor.address, NULL}, portion));
     }
-    ext_claim *claim = ext_exclude(&exclusion);
-    ext_reduce(action.op, element, target, operand, bytes);
-    ext_admit(claim);
 }
 
 /* For buffers on a device. The target is mapped, unless it has an `owner`. */
@@ -71,7 +55,7 @@ static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclus
 {
     const ext_action action = op->action;
     const bool bounces = op->operand.layout || op->result.layout;
-    const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? LOCKED : SIZE_MAX;
+    const size_t limit = bounces ? BOUNCE : ext_is_atomic(action) ? EXT_MOST_LOCKED : SIZE_MAX;
     ext_cursor target, operand, result;
 
     if (EXT_UNLIKELY(op->on_device)) {
@@ -91,7 +75,7 @@ static void load_store(const ext_op *op, uintptr_t address, ext_exclusion exclus
     if (bounces &&
         ext_applies_between(action, action.kind == EXT_GET ? op->result.layout : op->operand.layout, exclusion)) {
         for (uint64_t done = 0, bytes; done < op->bytes; done += bytes) {
-            bytes = ext_portion(action, op->bytes - done, LOCKED);
+            bytes = ext_portion(action, op->bytes - done, EXT_MOST_LOCKED);
             ext_apply_between(action, &target, action.kind == EXT_GET ? &result : &operand, bytes, exclusion);
         }
         return;

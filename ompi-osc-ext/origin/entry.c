@@ -11,6 +11,7 @@
 #include "origin/notice.h"
 #include "origin/paths.h"
 #include "origin/route.h"
+#include "origin/strided.h"
 
 typedef struct {
     ext_intent intent;
@@ -63,22 +64,45 @@ EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const ai
     return true;
 }
 
-EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const aim *at, bool arrives)
+/* Any other that needs only one claim, if that is to be had at once. */
+EXT_INLINE bool accumulate_at_once(const ext_link *link, const ext_call *call, const aim *at, const void *operand)
 {
     const ext_action action = at->intent.action;
+    const uint64_t there = link->descriptor.address + at->offset;
+
+    if (link->descriptor.domain != EXT_DOMAIN_LOCK || at->intent.bytes > EXT_MOST_LOCKED ||
+        (action.op == EXT_NO_OP ? link->window->hints.of[EXT_HINT_SAME_OP]
+                                : ext_has_result(action) && operand == call->result.address))
+        return false;
+    ext_claim *claim = ext_try_claim(link->accumulate_locks, there, there + at->intent.bytes);
+    if (EXT_UNLIKELY(!claim))
+        return false;
+    ext_accumulate_block(action, link->base + at->offset, operand, (void *)call->result.address, at->intent.bytes);
+    ext_admit(claim);
+    return true;
+}
+
+EXT_INLINE void accumulate_mapped(const ext_link *link, const ext_call *call, const aim *at)
+{
+    char pair[EXT_LARGEST_ELEMENT];
+    const void *operand = operand_of(call, at->intent.bytes, pair);
+
+    if (!add_to_word(link, call, at) && !accumulate_at_once(link, call, at, operand))
+        ext_accumulate_mapped(link, at->intent.action, link->base + at->offset, operand, (void *)call->result.address,
+                              at->intent.bytes);
+}
+
+EXT_INLINE void perform_mapped(const ext_link *link, const ext_call *call, const aim *at, bool arrives)
+{
     const size_t bytes = at->intent.bytes;
-    char *target = link->base + at->offset, pair[EXT_LARGEST_ELEMENT];
-    void *result = (void *)call->result.address;
+    char *target = link->base + at->offset;
 
     if (call->name == EXT_CALL_PUT)
         ext_copy(target, call->operand.address, bytes);
     else if (call->name == EXT_CALL_GET)
-        ext_copy(result, target, bytes);
-    else if (call->target.count != 1)
-        ext_accumulate_mapped(link, action, target, call->operand.address, result, bytes);
-    else if (!add_to_word(link, call, at))
-        ext_apply_element(action, target, operand_of(call, bytes, pair), result,
-                          ext_link_exclusion(link, action, (ext_span){(uintptr_t)target, NULL}, bytes));
+        ext_copy((void *)call->result.address, target, bytes);
+    else
+        accumulate_mapped(link, call, at);
     if (arrives)
         ext_lane_write(link->lane, (ext_notice){call->displacement, bytes, call->counter});
     else
@@ -138,15 +162,17 @@ EXT_INLINE void leave_call(const ext_call *call)
 EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
 {
     ext_window *window = ext_window_of(handle);
-    ext_link *link = ext_is_simple(&call) ? ext_link_find(window, call.rank) : NULL;
+    ext_link *link = ext_link_find(window, call.rank);
+    const bool simple = link && ext_is_simple(&call), open = link && ext_link_is_open(link, window, EXT_FAST_MAPPED);
     int error = MPI_SUCCESS;
     aim at = {0};
 
-    bool mapped = link && ext_link_is_open(link, window, EXT_FAST_MAPPED) && take_aim(window, link, &call, 0, &at);
-    if (EXT_UNLIKELY(!mapped || arrives_at(link, &call))) {
+    bool mapped = open && simple && take_aim(window, link, &call, 0, &at);
+    if (EXT_UNLIKELY(!mapped || arrives_at(link, &call)) &&
+        !(open && !simple && call.name < EXT_CALL_FETCH_AND_OP && ext_perform_strided(window, link, &call))) {
         ext_enter();
-        mapped = mapped || (link && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link));
-        bool done = link && !link->base && perform_unmapped(window, link, &call);
+        mapped = mapped || (simple && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link));
+        bool done = simple && !link->base && perform_unmapped(window, link, &call);
         if (mapped && arrives_at(link, &call)) {
             done = perform_arriving(link, &call, &at);
             mapped = false;
@@ -234,7 +260,7 @@ static int raccumulate(const void *origin, ext_count count, ompi_datatype_t *typ
 static int accumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_op_t *op,
                       ompi_win_t *handle)
 {
-    return raccumulate(origin, count, type, rank, displacement, target_count, target_type, op, handle, NULL);
+    return perform(handle, CALL(EXT_CALL_ACCUMULATE, .operand = BUFFER(origin, count, type), .op = op));
 }
 
 static int rget_accumulate(const void *origin, ext_count count, ompi_datatype_t *type, void *result,
@@ -249,8 +275,8 @@ static int get_accumulate(const void *origin, ext_count count, ompi_datatype_t *
                           ext_count result_count, ompi_datatype_t *result_type, TARGET_PARAMETERS, ompi_op_t *op,
                           ompi_win_t *handle)
 {
-    return rget_accumulate(origin, count, type, result, result_count, result_type, rank, displacement, target_count,
-                           target_type, op, handle, NULL);
+    return perform(handle, CALL(EXT_CALL_GET_ACCUMULATE, .operand = BUFFER(origin, count, type),
+                                .result = BUFFER(result, result_count, result_type), .op = op));
 }
 
 EXT_OUT_OF_LINE static int fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
@@ -280,18 +306,23 @@ EXT_INLINE bool was_open_until_fence(const ext_link *link, const ext_window *win
 }
 
 /* The link, if the call can go straight to its mapped memory. */
-EXT_INLINE ext_link *aim_quickly(const ompi_win_t *handle, const ext_call *call, bool first_after_fence, aim *at)
+EXT_INLINE ext_link *aim_quickly(const ompi_win_t *handle, const ext_call *call, bool first_in_epoch, aim *at)
 {
     ext_window *window = ext_window_of(handle);
     ext_link *link = ext_link_probe(window, call->rank, 1);
 
-    if (EXT_UNLIKELY(!link || !(first_after_fence ? was_open_until_fence(link, window)
-                                                  : ext_link_is_open(link, window, EXT_FAST_MAPPED))) ||
+    if (EXT_UNLIKELY(!link))
+        return NULL;
+    const bool after_fence = first_in_epoch && was_open_until_fence(link, window);
+    if (EXT_UNLIKELY(!after_fence &&
+                     !ext_link_is_open(link, window, first_in_epoch ? EXT_FAST_RELOCK : EXT_FAST_MAPPED)) ||
         EXT_UNLIKELY(!ext_is_simple(call) || !take_aim(window, link, call, 0, at)))
         return NULL;
-    if (first_after_fence) {
+    if (after_fence) {
         ext_window_set_access(window, EXT_IN_FENCE);
         ext_link_open(link, window, EXT_FAST_MAPPED);
+    } else if (first_in_epoch && (opal_using_threads() || !ext_lock_join_at_once(link))) {
+        return NULL;
     }
     return link;
 }
@@ -326,7 +357,8 @@ EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
     return MPI_SUCCESS;
 }
 
-/* `name` is put or get. The first function takes the first call after a fence, and the second all later ones. */
+/* `name` is put or get. The first function takes the first call after a fence or lock_all, and the second all later
+ * ones. */
 #define DEFINE_QUICK_COPY(name, call_name, side, buffer_type, copy)                                                    \
     EXT_OUT_OF_LINE static int first_##name(buffer_type origin, ext_count target_count, ompi_datatype_t *target_type,  \
                                             int rank, ptrdiff_t displacement, ompi_win_t *handle)                      \
@@ -342,7 +374,7 @@ EXT_INLINE int copy_counted(void *to, const void *from, size_t bytes)
                             ompi_win_t *handle)                                                                        \
     {                                                                                                                  \
         aim at;                                                                                                        \
-        if (EXT_UNLIKELY(type != target_type || count != target_count))                                                \
+        if (EXT_UNLIKELY(type != target_type || count != target_count || !ext_is_basic(type)))                         \
             return name(origin, count, type, rank, displacement, target_count, target_type, handle);                   \
         const ext_link *link = aim_quickly(handle, &CALL(call_name, .side = BUFFER(origin, count, type)), false, &at); \
         return EXT_LIKELY(link) ? (copy) : first_##name(origin, count, type, rank, displacement, handle);              \
@@ -358,7 +390,8 @@ static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t 
     const ext_count target_count = 1;
     const ext_call call = CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
                                .result = BUFFER(result, 1, target_type), .op = op);
-    const bool adds_word = op && op->o_f_to_c_index == EXT_SUM && target_type->super.size == sizeof(uint64_t);
+    const bool adds_word = op && op->o_f_to_c_index == EXT_SUM && target_type->super.size == sizeof(uint64_t) &&
+                           ext_elements[ext_element_of_basic(target_type)].is_integer;
     aim at;
     const ext_link *link = EXT_LIKELY(adds_word) ? aim_quickly(handle, &call, false, &at) : NULL;
 

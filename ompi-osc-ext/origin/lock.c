@@ -334,11 +334,91 @@ void ext_lock_abandon(ext_link *link)
 
 /* ---- Fast paths ---- */
 
+/* For an idle link to a target on this host. */
+EXT_INLINE bool take_at_once(ext_window *window, ext_link *link, enum ext_hold hold)
+{
+    if (EXT_UNLIKELY(!ext_rwlock_try_now(&link->control->lock, hold, window->rank)))
+        return false;
+    link->hold = hold;
+    move_from(link, EXT_UNLOCKED, GRANT);
+    if (ext_link_is_open(link, window, EXT_FAST_RELOCK))
+        atomic_store_explicit(&link->fast, link->fast - EXT_FAST_RELOCK, memory_order_release);
+    ext_list_add(&ext_origin_of(window)->in_epoch, &link->in_epoch);
+    return true;
+}
+
+EXT_INLINE void release_all_at_once(ext_window *window)
+{
+    ext_list *in_epoch = &ext_origin_of(window)->in_epoch;
+
+    ext_window_set_access(window, EXT_NO_EPOCH);
+    EXT_LIST_FOREACH (node, in_epoch) {
+        ext_link *link = EXT_CONTAINER(node, ext_link, in_epoch);
+        move_from(link, EXT_LOCK_HELD, RELEASE);
+        const bool relocks = ext_link_is_open(link, window, EXT_FAST_MAPPED);
+        atomic_store_explicit(&link->fast, relocks ? link->fast + EXT_FAST_RELOCK : 0, memory_order_relaxed);
+        node->next = NULL;
+        ext_rwlock_release(&link->control->lock, link->hold, window->rank);
+    }
+    ext_list_init(in_epoch);
+}
+
+bool ext_lock_join_at_once(ext_link *link)
+{
+    ext_window *window = link->window;
+    return window->access == EXT_IN_LOCK_ALL && link->lock == EXT_UNLOCKED && !window->no_check &&
+           !window->locked_with && take_at_once(window, link, EXT_HOLD_SHARED);
+}
+
 void ext_lock_reopen(ext_link *link)
 {
+    if (ext_lock_join_at_once(link))
+        return;
     ext_lock_join_all(link);
     if (!link->busy && (link->lock == EXT_LOCK_HELD || link->lock == EXT_LOCK_ASSERTED))
         ext_link_open(link, link->window, EXT_FAST_MAPPED);
+}
+
+bool ext_lock_all_at_once(ext_window *window, int assertion)
+{
+    const uint32_t *hints = window->hints.of;
+
+    if (EXT_UNLIKELY(window->access != EXT_NO_EPOCH || assertion || window->exposed || window->observed ||
+                     window->broken || window->closing || window->gated || window->loads_others ||
+                     hints[EXT_HINT_NO_LOCKS] || hints[EXT_HINT_EAGER_LOCKS] || ext_origin_of(window)->busy_count ||
+                     ext.traffic->ungranted_count))
+        return false;
+    for (int rank = window->common ? 0 : window->rank, end = window->common ? window->ranks : rank + 1; rank < end;
+         rank++) {
+        ext_link *link = ext_link_probe(window, rank, 1);
+        if (EXT_UNLIKELY(!link || !link->control || ext_link_gone(link) ||
+                         !take_at_once(window, link, EXT_HOLD_SHARED))) {
+            release_all_at_once(window);
+            return false;
+        }
+    }
+    window->no_check = false;
+    ext_window_set_access(window, EXT_IN_LOCK_ALL);
+    return true;
+}
+
+EXT_INLINE bool holds_word(const ext_link *link)
+{
+    return link->control && link->lock == EXT_LOCK_HELD;
+}
+
+bool ext_unlock_all_at_once(ext_window *window)
+{
+    if (EXT_UNLIKELY(window->access != EXT_IN_LOCK_ALL || window->no_check || window->locked_with || window->observed ||
+                     window->broken || ext_origin_of(window)->busy_count))
+        return false;
+    EXT_LIST_FOREACH (node, &ext_origin_of(window)->in_epoch)
+        if (EXT_UNLIKELY(!holds_word(EXT_CONTAINER(node, ext_link, in_epoch))))
+            return false;
+    if (EXT_UNLIKELY(!ext_tick_if_not_due()))
+        return false;
+    release_all_at_once(window);
+    return true;
 }
 
 bool ext_lock_at_once(ext_window *window, bool exclusive, int rank, int assertion)

@@ -88,5 +88,10 @@ void ext_lock_reopen(ext_link *link);
  * which. They need the guard only against other threads of the application. */
 bool ext_lock_at_once(ext_window *window, bool exclusive, int rank, int assertion);
 bool ext_unlock_at_once(ext_window *window, int rank);
+/* The same for an epoch of lock_all whose targets are all on this host, and for the first touch of a link that is in
+ * EXT_FAST_RELOCK. */
+bool ext_lock_all_at_once(ext_window *window, int assertion);
+bool ext_unlock_all_at_once(ext_window *window);
+bool ext_lock_join_at_once(ext_link *link);
 
 #endif
