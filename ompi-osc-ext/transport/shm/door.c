@@ -43,7 +43,7 @@ uint64_t ext_namespace(const char *path)
     return stat(path, &space) == 0 ? space.st_ino : 0;
 }
 
-static bool proc_knows_own_number(void)
+bool ext_proc_knows_own_number(void)
 {
     char number[16] = "";
     return readlink("/proc/self", number, sizeof number - 1) > 0 && strtol(number, NULL, 10) == getpid();
@@ -54,7 +54,7 @@ uint64_t ext_circle(void)
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct rights[2] = {{0}};
 
-    if (prctl(PR_GET_DUMPABLE) != 1 || !proc_knows_own_number())
+    if (prctl(PR_GET_DUMPABLE) != 1 || !ext_proc_knows_own_number())
         return 0;
     syscall(SYS_capget, &header, rights);
     const uint64_t traits[] = {ext_namespace("/proc/self/ns/pid"),

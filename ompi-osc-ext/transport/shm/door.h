@@ -8,6 +8,9 @@
 /* Processes with the same "circle" can open each other's /proc/PID/fd. Those with 0 belong to none. */
 uint64_t ext_circle(void);
 
+/* False if /proc is missing or belongs to another PID namespace, whose numbers name other processes. */
+bool ext_proc_knows_own_number(void);
+
 /* Stands for one of this process's namespaces, such as "/proc/self/ns/pid". 0 if it is not known. */
 uint64_t ext_namespace(const char *path);
 

@@ -10,6 +10,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static bool proc_knows_number(const ext_segment *segment)
+{
+    return ext_segment_pid_holds(segment) && ext_proc_knows_own_number();
+}
+
+/* Mounted with hidepid, /proc denies that a process exists where it would otherwise refuse. */
+static bool is_hidden(pid_t pid)
+{
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/%d/fd", pid);
+    return access(path, F_OK) != 0 && kill(pid, 0) == 0;
+}
+
 /* The /proc of a process that is exiting refuses, like that of another user's; but it shows no memory any more. */
 static bool has_exited(pid_t pid)
 {
@@ -30,7 +43,7 @@ static int explain(const ext_segment *segment, int error)
 
     if (card->has_door && card->net_space == ext.segment->card.net_space)
         return EOWNERDEAD;
-    if (ext_segment_pid_holds(segment) &&
+    if (proc_knows_number(segment) &&
         (((error == ENOENT || error == ESRCH) && kill(card->pid, 0) == 0) || has_exited(card->pid)))
         return EOWNERDEAD;
     return card->has_door ? ENETUNREACH : error;
@@ -51,11 +64,14 @@ static int open_through_proc(const ext_segment *segment, int *fd)
 {
     char path[64];
 
-    if (!ext_segment_pid_holds(segment))
+    if (!proc_knows_number(segment))
         return EACCES;
     (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", segment->card.pid, segment->card.fd);
     *fd = open(path, O_RDWR | O_CLOEXEC);
-    return *fd < 0 ? errno : check_salt(&segment->card, *fd);
+    if (*fd >= 0)
+        return check_salt(&segment->card, *fd);
+    const int error = errno;
+    return error == ENOENT && is_hidden(segment->card.pid) ? EACCES : error;
 }
 
 /* Another process's file is opened for each mapping, so that peers cost no file descriptors. */
