@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <ucp/api/ucp.h>
 #include <unistd.h>
 #if OMPI_MAJOR_VERSION >= 5
@@ -96,16 +97,40 @@ static void retry_with_paths(void)
     execl(wrapper, wrapper, self, NULL);
 }
 
-/* The component is loaded if its parameters are known. MPI_Init would abort without it, and say less. */
+enum loaded { THIS_EXT, NO_EXT, ANOTHER_EXT };
+
+/* The component is loaded if its parameters are known. */
+static enum loaded load_components(void)
+{
+    int provided, index;
+
+    if (MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS ||
+        MPI_T_cvar_get_index("osc_ext_summary", &index) != MPI_SUCCESS)
+        return NO_EXT;
+    return dlopen(EXT_COMPONENT_FILE, RTLD_NOW | RTLD_NOLOAD) ? THIS_EXT : ANOTHER_EXT;
+}
+
+/* After MPI_T_init_thread, Open MPI 4.1's MPI_Init fails in a process that has no PMIx server. */
+static enum loaded load_components_in_child(void)
+{
+    int status;
+    const pid_t child = fork();
+
+    if (child == 0)
+        _exit((int)load_components());
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) > ANOTHER_EXT)
+        return load_components();
+    return (enum loaded)WEXITSTATUS(status);
+}
+
+/* MPI_Init would abort without the component, and say less. */
 static bool check_component(void)
 {
-    int index;
+    const enum loaded loaded = load_components_in_child();
 
-    /* Open MPI may have found no ext, or that of another installation. */
-    const bool loaded = MPI_T_cvar_get_index("osc_ext_summary", &index) == MPI_SUCCESS;
-    if (!loaded || !dlopen(EXT_COMPONENT_FILE, RTLD_NOW | RTLD_NOLOAD))
+    if (loaded != THIS_EXT)
         retry_with_paths();
-    if (loaded) {
+    if (loaded != NO_EXT) {
         finding(FINE, "component", "%s",
                 getenv(RETRIED) ? "found through ompi-osc-ext-env: mpirun --mca osc ext ompi-osc-ext-env PROGRAM"
                                 : "found with the paths as they are here: mpirun --mca osc ext PROGRAM");
@@ -179,13 +204,13 @@ int main(int argc, char **argv)
     }
     /* The check is of ext whatever the job selects. */
     setenv("OMPI_MCA_osc", "ext", 1);
-    if (!check_versions() || !check_launcher() || MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS ||
-        !check_component()) {
+    if (!check_versions() || !check_launcher() || !check_component()) {
         print_own_findings();
         return 1;
     }
 
     MPI_Init(&argc, &argv);
+    MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     check_host();
     const bool failed = print_all_findings(), works = !failed && window_works();

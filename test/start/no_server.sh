@@ -5,3 +5,4 @@ export OMPI_MCA_osc=ext OMPI_MCA_ess_singleton_isolated=1
 
 "$(dirname "$1")/../../ext-env" "$1"
 OMPI_MCA_osc_ext_shared_memory=0 "$(dirname "$1")/../../ext-env" "$1"
+"$(dirname "$1")/../../ext-env" "$(dirname "$1")/../../ompi-osc-ext/tools/ompi-osc-ext-info"
