@@ -31,6 +31,7 @@ static int register_component(void)
 
 static int open_component(void)
 {
+    ext_parameters_apply(); /* under PMI-1 and PMI-2, the announcement already depends on them */
     ext_channels_announce();
     return OMPI_SUCCESS;
 }
@@ -49,7 +50,6 @@ static int init_component(bool progress_threads, bool mpi_threads)
 {
     (void)progress_threads, (void)mpi_threads;
     ext_run_begin();
-    ext_parameters_apply();
     ext.named = is_named();
     ext_threads_open();
     ext_guard_open();

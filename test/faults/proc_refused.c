@@ -4,6 +4,9 @@
 
 int main(int argc, char **argv)
 {
+    /* Capabilities belong to a thread, so they must be gone before a progress thread can inherit them. */
+    stop_being_dumpable();
+    CHECK_EQ(prctl(PR_SET_DUMPABLE, 1), 0);
     start(&argc, &argv);
     struct window first = make_window_on(MPI_COMM_SELF, ALLOCATED, WORDS(1), "");
     drop_window(&first);

@@ -18,6 +18,8 @@ survives '^ok' "${twins[@]}" "$1"
 survives 'warning +CMA +refused' "${twins[@]}" "$(dirname "$1")/../../ompi-osc-ext/tools/ompi-osc-ext-info"
 survives '^ok' "$1" undumpable-at-once
 survives '^ok' "${users[@]}" "$1"
+survives '^ok' env OMPI_MCA_osc_ext_check=1 "$1" undumpable-at-once
+survives '^ok' env OMPI_MCA_osc_ext_check=1 "${users[@]}" "$1"
 # Here /proc is still the host's. Then only some ranks are set apart, and then each has a host name of its own.
 survives '^ok' "${processes[@]}" "$1"
 # shellcheck disable=SC2016 # each rank's shell expands these

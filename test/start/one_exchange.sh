@@ -22,4 +22,5 @@ if [[ $MPIRUN == *tools/hosts* ]]; then
     by_pmi dies 'osc ext: cannot start UCX' UCX_TLS=no-such-transport "$1"
 elif [[ $MPIRUN != *osc_ext_shared_memory* ]]; then
     by_pmi survives '^ok' "$1" undumpable
+    by_pmi survives '^ok' OMPI_MCA_osc_ext_check=1 "$1"
 fi

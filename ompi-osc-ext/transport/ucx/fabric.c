@@ -47,9 +47,12 @@ static void adjust(ucp_config_t *config, const char *settings)
         ucp_config_modify(config, "ZCOPY_THRESH", memcpy(threshold, ZERO_COPY_FROM, sizeof ZERO_COPY_FROM));
     if (strcmp(threshold, "auto") != 0)
         ucs_str_to_memunits(threshold, &ext.ucx->zero_copy_from);
-    /* Its shared-memory transports would carry nothing, and take half of its start-up time. */
-    if (ext_settings.shared_memory && strstr(settings, "UCX_TLS=all\n") && !getenv("UCX_TLS"))
+    if (!strstr(settings, "UCX_TLS=all\n") || getenv("UCX_TLS"))
+        return;
+    if (ext_settings.shared_memory) /* UCX's own would carry nothing, and take half of its start-up time */
         ucp_config_modify(config, "TLS", "^sm");
+    else if (ext_settings.check) /* these two fail among ranks that may not look into each other */
+        ucp_config_modify(config, "TLS", "^posix,cma");
 }
 
 /* By the estimates UCX chooses DC, whose memory does not grow with the peers, over RC. */
