@@ -1,6 +1,6 @@
 dnl Configures ompi-osc-ext for one installed Open MPI. The checks themselves are in m4/.
 AC_PREREQ([2.69])
-AC_INIT([ompi-osc-ext], [0.1.0])
+AC_INIT([ompi-osc-ext], [0.2.0])
 AC_CONFIG_SRCDIR([ompi-osc-ext/mpix/mpix_osc_ext.h])
 AC_CONFIG_AUX_DIR([config/autotools])
 AC_CONFIG_MACRO_DIRS([m4])

@@ -5,7 +5,7 @@
 # The headers are made from Open MPI's source, which is downloaded unless $OMPI_SOURCE names a tarball or folder.
 package:
   name: ompi-osc-ext
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

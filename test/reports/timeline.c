@@ -1,5 +1,5 @@
-/* What timeline.sh traces: an epoch of each kind, and notifications round the ring. An argument is a number of further
- * puts.
+/* What timeline.sh traces: a fence epoch, a passive one, and notifications round the ring. An argument is a number of
+ * further puts.
  * test: mistakes rows=two,hosts */
 #include "fixture.h"
 #include <mpix_osc_ext.h>
