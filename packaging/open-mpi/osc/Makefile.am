@@ -3,7 +3,8 @@ include sources.am
 EXTRA_DIST = LICENSE
 
 AM_CPPFLAGS = -I$(srcdir) $(osc_ext_DEFINES) $(osc_ext_CPPFLAGS)
-AM_CFLAGS = $(osc_ext_CFLAGS)
+# Open MPI may be built with every symbol visible, and a program's own ext_ names would then replace ours in libmpi.
+AM_CFLAGS = -fvisibility=hidden $(osc_ext_CFLAGS)
 
 if MCA_BUILD_ompi_osc_ext_DSO
 mcacomponentdir = $(ompilibdir)
