@@ -14,6 +14,7 @@ typedef struct ext_thread {
     struct ext_thread *next; /* in its bucket */
     atomic_bool inside;      /* it holds the guard as its owner; see base/guard.h */
     int ticks;               /* left until one of its idle calls drives progress */
+    unsigned requests;       /* of operations on other hosts; see origin/entry.c */
     struct {
         _Atomic(uint64_t) ops, bytes;
     } path[EXT_PATHS];

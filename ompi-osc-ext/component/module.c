@@ -5,6 +5,7 @@
 #include "life/life.h"
 #include "origin/entry.h"
 #include "origin/lock.h"
+#include "origin/stages.h"
 #include "sync/epochs.h"
 
 /* An Open MPI with notified access of its own has appended entries to the table without a new version number, and reads
@@ -96,6 +97,7 @@ static int unlock_all(ompi_win_t *handle)
 {
     ext_enter();
     ext_window *window = ext_closing(handle);
+    ext_flush_lone_errands(window);
     return ext_unlock_all_at_once(window) ? ext_leave_with(MPI_SUCCESS) : ext_return(ext_unlock_all(window));
 }
 

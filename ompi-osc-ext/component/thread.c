@@ -86,7 +86,8 @@ static void stand_back(helper *self)
 /* Has the next packet end the thread's sleep. False if one is there already. */
 static bool arm(helper *self)
 {
-    return self->source == FROM_RING ? ext_ring_arm() : (self->descriptor = ext_ucx_arm()) >= 0;
+    return self->source == FROM_RING ? ext_ring_arm() && !ext_errands_offered()
+                                     : (self->descriptor = ext_ucx_arm()) >= 0;
 }
 
 /* Returns whether something has ended it early. */
@@ -229,7 +230,9 @@ static void start(enum source source)
 
 void ext_helpers_check(void)
 {
-    if (EXT_UNLIKELY(ext.lacks_cma || ext.serves_device) && ext.helpers && ext.helpers->unmappable)
+    if (ext.helpers && ext.helpers->unmappable &&
+        EXT_UNLIKELY(ext.lacks_cma || ext.serves_device ||
+                     (ext.segment->header && ext.segment->header->wants_progress_thread)))
         start(FROM_RING);
     if (EXT_UNLIKELY(ext.pendings->held_up_neighbour) && ext.helpers && ext_settings.shared_memory)
         start(FROM_RING);

@@ -10,7 +10,7 @@
 void ext_layouts_start(void);
 
 /* Whether `count` instances are one block of bytes, which starts at the true lower bound. */
-static inline bool ext_datatype_is_block(const ompi_datatype_t *type, size_t count)
+EXT_INLINE bool ext_datatype_is_block(const ompi_datatype_t *type, size_t count)
 {
     const opal_datatype_t *stored = &type->super;
     return stored->flags & OPAL_DATATYPE_FLAG_CONTIGUOUS &&

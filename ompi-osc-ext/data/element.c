@@ -71,6 +71,7 @@ static ext_element describe(const ompi_datatype_t *type)
                            .ops = 1U << EXT_REPLACE | 1U << EXT_NO_OP,
                            .size = (uint8_t)type->super.size,
                            .extent = (uint8_t)(type->super.ub - type->super.lb),
+                           .is_double = format == EXT_REAL && type->super.size == sizeof(double),
                            .is_integer = format == EXT_SIGNED || format == EXT_UNSIGNED};
 
     for (unsigned op = EXT_MAX; op <= EXT_MINLOC; op++)

@@ -12,7 +12,8 @@ typedef struct {
     const ext_kernel *kernels;
     uint16_t ops;         /* a bit for each op code that is defined on it; 0 in unused entries */
     uint8_t size, extent; /* they differ in pairs with padding */
-    bool is_integer;      /* so a processor's or a network device's atomic add gives its sum */
+    bool is_double;
+    bool is_integer; /* so a processor's or a network device's atomic add gives its sum */
 } ext_element;
 
 /* Indexed by a named datatype's Fortran handle; Open MPI's `id` would not tell MPI_REAL16 from MPI_LONG_DOUBLE.

@@ -10,13 +10,11 @@ static void back_off(unsigned *pause, unsigned *turns)
     *pause = (unsigned)ext_min(2 * (size_t)*pause, LONGEST);
 }
 
-/* The caller holds `entering`. NULL if the range overlaps another, or the table is full. */
-static ext_claim *enter_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+/* The caller holds `entering`. NULL if the table is full. */
+EXT_OUT_OF_LINE static ext_claim *enter_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
     unsigned used = locks->used, place = 0;
 
-    if (ext_range_is_claimed(locks, start, end))
-        return NULL;
     while (used && !locks->ranges[used - 1].end)
         used--;
     while (place < used && locks->ranges[place].end)
@@ -38,13 +36,9 @@ static bool holds_no_line(ext_accumulate_locks *locks)
     return !any;
 }
 
-static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
+EXT_OUT_OF_LINE static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
-    enum { FEW = 3 };
     const uint64_t first = start >> EXT_LINE_SHIFT, more = ((end - 1) >> EXT_LINE_SHIFT) - first;
-
-    if (more >= FEW && holds_no_line(locks))
-        return;
     unsigned at = first % EXT_LINE_LOCKS, turns = 0;
     for (size_t left = ext_min(more + 1, EXT_LINE_LOCKS); left; left--, at = at + 1 < EXT_LINE_LOCKS ? at + 1 : 0)
         for (uint64_t held;
@@ -54,11 +48,16 @@ static void await_lines(ext_accumulate_locks *locks, uint64_t start, uint64_t en
 
 ext_claim *ext_try_range(ext_accumulate_locks *locks, uint64_t start, uint64_t end)
 {
+    enum { SHORT = 2048, FEW_LINES = 2 };
+
     if (atomic_exchange(&locks->entering, 1))
         return NULL;
-    ext_claim *range = enter_range(locks, start, end);
-    ext_spin_unlock(&locks->entering);
-    if (range)
+    ext_claim *range = ext_range_is_claimed(locks, start, end) ? NULL
+                       : end - start <= SHORT                  ? &locks->entering
+                                                               : enter_range(locks, start, end);
+    if (range != &locks->entering)
+        ext_admit(&locks->entering);
+    if (range && (end - start <= FEW_LINES << EXT_LINE_SHIFT || !holds_no_line(locks)))
         await_lines(locks, start, end);
     return range;
 }

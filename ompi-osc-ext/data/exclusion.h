@@ -3,7 +3,8 @@
  *
  * One within a cache line takes one of a few locks, chosen by the line, and then makes sure that no range covers it.
  * A longer one enters its range in a table, and then waits for the lines in it. Each does its write before its look, so
- * at least one sees the other. Either costs one atomic instruction, and a holder never waits for anything else. */
+ * at least one sees the other. Either costs one atomic instruction, and a holder never waits for anything else. A short
+ * range takes less time to accumulate than to enter, so its claim is the table's lock itself. */
 #ifndef EXT_DATA_EXCLUSION_H
 #define EXT_DATA_EXCLUSION_H
 
@@ -23,8 +24,8 @@ typedef _Atomic(uint64_t) ext_claim;
 
 /* In the process's shared memory. Zeroed, all are free. */
 typedef struct {
-    _Alignas(128) ext_spin entering; /* held while a range is entered */
-    atomic_uint used;                /* no range lies beyond so many */
+    _Alignas(128) ext_claim entering; /* held while a range is entered, or for all of a short one */
+    atomic_uint used;                 /* no range lies beyond so many */
     struct {
         _Atomic(uint64_t) start;
         ext_claim end;

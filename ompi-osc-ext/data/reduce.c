@@ -48,6 +48,12 @@ typedef long double quad;
             for (size_t i = 0; i < CHUNK / sizeof(type); i++)                                                          \
                 COMBINE(type, i * sizeof(type), expression);                                                           \
         }                                                                                                              \
+        for (; sizeof(type) < 8 && bytes >= CHUNK / 4;                                                                 \
+             bytes -= CHUNK / 4, target += CHUNK / 4, operand += CHUNK / 4) {                                          \
+            INDEPENDENT_TURNS                                                                                          \
+            for (size_t i = 0; i < CHUNK / 4 / sizeof(type); i++)                                                      \
+                COMBINE(type, i * sizeof(type), expression);                                                           \
+        }                                                                                                              \
         for (size_t at = 0; at < bytes; at += sizeof(type))                                                            \
             COMBINE(type, at, expression);                                                                             \
     }

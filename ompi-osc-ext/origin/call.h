@@ -22,7 +22,7 @@ typedef struct ext_call {
 } ext_call;
 
 /* MPIX_Rfetch_and_op and MPIX_Rcompare_and_swap promise that, so they pay no debts and bound no backlog. */
-static inline bool ext_call_never_waits(const ext_call *call)
+EXT_INLINE bool ext_call_never_waits(const ext_call *call)
 {
     return call->request && call->name >= EXT_CALL_FETCH_AND_OP;
 }

@@ -102,6 +102,13 @@ EXT_INLINE bool ext_is_null(const ext_buffer *buffer, bool basic)
     return !buffer->address && (basic || buffer->type->super.true_lb == 0);
 }
 
+/* A pair such as MPI_2INT, which has a handle of its own and no padding, is as good as a basic type. */
+EXT_INLINE bool ext_is_dense_pair(const ompi_datatype_t *type)
+{
+    return ompi_datatype_is_predefined(type) && !type->args &&
+           type->super.ub - type->super.lb == (ptrdiff_t)type->super.size;
+}
+
 /* Whether all of the call's buffers have the same count of the same basic type, as in most calls. */
 EXT_INLINE bool ext_is_simple(const ext_call *call)
 {
@@ -112,7 +119,8 @@ EXT_INLINE bool ext_is_simple(const ext_call *call)
 
     return (!has_operand || (call->operand.type == target->type && call->operand.count == target->count)) &&
            (!has_result || (call->result.type == target->type && call->result.count == target->count)) &&
-           ext_is_basic(target->type) && target->count <= INT_MAX;
+           (ext_is_basic(target->type) || (call->name == EXT_CALL_ACCUMULATE && ext_is_dense_pair(target->type))) &&
+           target->count <= INT_MAX;
 }
 
 /* `simple` is a constant, and true only if ext_is_simple is. Such a call needs no measuring. */

@@ -153,8 +153,8 @@ void ext_op_load_store(ext_op *op, uintptr_t address)
 
 bool ext_op_is_bulk(const ext_op *op)
 {
-    return op->bytes >= EXT_BULK && !ext_is_atomic(op->action) && !op->operand.layout && !op->result.layout &&
-           ext_layout_coarse(op->layout, BULK_BLOCK);
+    return op->bytes >= (op->layout ? EXT_BULK : ext.cma_from) && !ext_is_atomic(op->action) && !op->operand.layout &&
+           !op->result.layout && ext_layout_coarse(op->layout, BULK_BLOCK);
 }
 
 static void note_errands(ext_link *link)

@@ -39,24 +39,41 @@ EXT_INLINE const void *operand_of(const ext_call *call, size_t bytes, char pair[
     return pair;
 }
 
-/* The commonest accumulate, without a call. False if it is another, or if another is at the word. */
-EXT_INLINE bool add_to_word(const ext_link *link, const ext_call *call, const aim *at)
+/* The commonest accumulates, without a call. False if it is another, or if another is at the word. */
+EXT_INLINE bool update_word(const ext_link *link, const ext_call *call, const aim *at)
 {
-    uint64_t *word = (uint64_t *)(link->base + at->offset), value, old;
+    const unsigned op = at->intent.action.op;
+    const ext_element *element = &ext_elements[at->intent.action.element];
+    uint64_t *word = (uint64_t *)(link->base + at->offset);
+    union {
+        uint64_t bits;
+        double real;
+    } value = {0}, old;
 
-    if (at->intent.action.op != EXT_SUM || call->target.count != 1 || at->intent.bytes != sizeof value ||
-        !ext_elements[at->intent.action.element].is_integer || (uintptr_t)word % sizeof value)
+    if (call->target.count != 1 || at->intent.bytes != sizeof value || (uintptr_t)word % sizeof value ||
+        (op < EXT_REPLACE && (op != EXT_SUM || !(element->is_integer || element->is_double))))
         return false;
-    memcpy(&value, call->operand.address, sizeof value);
+    if (op != EXT_NO_OP)
+        memcpy(&value, call->operand.address, sizeof value);
     if (link->descriptor.domain == EXT_DOMAIN_CPU) {
-        old = atomic_fetch_add_explicit((_Atomic(uint64_t) *)word, value, memory_order_acq_rel);
+        if (op != EXT_SUM || !element->is_integer)
+            return false;
+        old.bits = atomic_fetch_add_explicit((_Atomic(uint64_t) *)word, value.bits, memory_order_acq_rel);
     } else {
         const uint64_t there = link->descriptor.address + at->offset; /* as aligned as here, since pages are mapped */
+        if (op == EXT_NO_OP && link->window->hints.of[EXT_HINT_SAME_OP])
+            return false;
+        __builtin_prefetch(word); /* it can overtake the claim's atomic instruction */
         ext_claim *claim = ext_try_line(link->accumulate_locks, there, there + sizeof value);
         if (EXT_UNLIKELY(!claim))
             return false;
-        old = *word;
-        *word = old + value;
+        old.bits = *word;
+        if (op == EXT_SUM && element->is_integer)
+            value.bits += old.bits;
+        else if (op == EXT_SUM)
+            value.real = old.real + value.real;
+        if (op != EXT_NO_OP && (op != EXT_CSWAP || !memcmp(&old, call->expected, sizeof old)))
+            *word = value.bits;
         ext_admit(claim);
     }
     if (call->name != EXT_CALL_ACCUMULATE)
@@ -87,7 +104,7 @@ EXT_INLINE void accumulate_mapped(const ext_link *link, const ext_call *call, co
     char pair[EXT_LARGEST_ELEMENT];
     const void *operand = operand_of(call, at->intent.bytes, pair);
 
-    if (!add_to_word(link, call, at) && !accumulate_at_once(link, call, at, operand))
+    if (!update_word(link, call, at) && !accumulate_at_once(link, call, at, operand))
         ext_accumulate_mapped(link, at->intent.action, link->base + at->offset, operand, (void *)call->result.address,
                               at->intent.bytes);
 }
@@ -134,19 +151,23 @@ EXT_INLINE bool perform_unmapped(const ext_window *window, ext_link *link, const
     char pair[EXT_LARGEST_ELEMENT];
     aim at;
 
-    if (call->request || call->counter != EXT_NO_COUNTER || ext_link_has(link, EXT_OUT_QUEUED) ||
+    if ((call->request && call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE) ||
+        call->counter != EXT_NO_COUNTER || ext_link_has(link, EXT_OUT_QUEUED) ||
         (errand ? window->regions && !ext_link_region_stands(link)
                 : !ext_link_is_open(link, window, EXT_FAST_MESSAGES) ||
                       (call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE)))
         return false;
     /* In a dynamic window the part is the region that was found last, and the displacement an address. */
     if (!take_aim(window, link, call, window->regions ? link->descriptor.address : 0, &at) ||
-        at.intent.bytes > MOST_BYTES)
+        at.intent.bytes > MOST_BYTES || (errand && call->name <= EXT_CALL_GET && at.intent.bytes >= ext.cma_from))
         return false;
-    if (!errand)
-        return ext_link_send_small(link, at.intent.action, call->displacement, call->operand.address, at.intent.bytes);
-    ext_link_add_errand(link, at.intent.action, link->descriptor.address + at.offset,
-                        operand_of(call, at.intent.bytes, pair), (void *)call->result.address, at.intent.bytes);
+    if (errand)
+        ext_link_add_errand(link, at.intent.action, link->descriptor.address + at.offset,
+                            operand_of(call, at.intent.bytes, pair), (void *)call->result.address, at.intent.bytes);
+    else if (!ext_link_send_small(link, at.intent.action, call->displacement, call->operand.address, at.intent.bytes))
+        return false;
+    if (call->request)
+        *call->request = &ompi_request_empty;
     return true;
 }
 
@@ -159,36 +180,58 @@ EXT_INLINE void leave_call(const ext_call *call)
     ext_leave();
 }
 
-EXT_INLINE int perform(ompi_win_t *handle, const ext_call call)
+/* Waiting for a request that is complete drives no progress, and programs poll that way. But a round of progress also
+ * sends what has collected for other hosts, so operations that add to that count less. */
+EXT_INLINE bool counts_as_polling(const ext_link *link, const ext_call *call)
+{
+    enum { REQUESTS_PER_TICK = 16 };
+    return !link || link->peer->same_host || (call->name != EXT_CALL_PUT && call->name != EXT_CALL_ACCUMULATE) ||
+           ++ext_me()->requests % REQUESTS_PER_TICK == 0;
+}
+
+EXT_INLINE bool is_open_or_joins(const ext_window *window, ext_link *link)
+{
+    return EXT_LIKELY(ext_link_is_open(link, window, EXT_FAST_MAPPED)) ||
+           (ext_link_is_open(link, window, EXT_FAST_RELOCK) && !opal_using_threads() && ext_lock_join_at_once(link));
+}
+
+/* Field by field. A copy of the whole would keep the original in memory, where the compiler forgets its constants. */
+#define COPY_OF(buffer) BUFFER((buffer).address, (buffer).count, (buffer).type)
+
+EXT_INLINE int start_call(ext_window *window, const ext_call *call)
+{
+    return ext_call_start(window, &(ext_call){call->name, call->rank, call->counter, call->displacement,
+                                              COPY_OF(call->operand), COPY_OF(call->result), COPY_OF(call->target),
+                                              call->expected, call->op, call->request});
+}
+
+EXT_INLINE int perform(ompi_win_t *handle, ext_call call)
 {
     ext_window *window = ext_window_of(handle);
     ext_link *link = ext_link_find(window, call.rank);
-    const bool simple = link && ext_is_simple(&call), open = link && ext_link_is_open(link, window, EXT_FAST_MAPPED);
+    const bool simple = link && ext_is_simple(&call), open = link && is_open_or_joins(window, link);
     int error = MPI_SUCCESS;
     aim at = {0};
 
     bool mapped = open && simple && take_aim(window, link, &call, 0, &at);
-    if (EXT_UNLIKELY(!mapped || arrives_at(link, &call)) &&
-        !(open && !simple && call.name < EXT_CALL_FETCH_AND_OP && ext_perform_strided(window, link, &call))) {
+    bool done = open && !simple && call.name < EXT_CALL_FETCH_AND_OP && ext_perform_strided(window, link, &call);
+    if (!done && (!mapped || arrives_at(link, &call))) {
         ext_enter();
         mapped = mapped || (simple && link->base && take_aim(window, link, &call, 0, &at) && ext_link_reopen(link));
-        bool done = simple && !link->base && perform_unmapped(window, link, &call);
+        done = simple && !link->base && perform_unmapped(window, link, &call);
         if (mapped && arrives_at(link, &call)) {
             done = perform_arriving(link, &call, &at);
             mapped = false;
         }
-        if (!mapped && !done) {
-            const ext_call stored = call; /* only this copy needs an address */
-            error = ext_call_start(window, &stored);
-        }
+        if (!mapped && !done)
+            error = start_call(window, &call);
         leave_call(&call);
     }
-    if (EXT_LIKELY(mapped))
+    if (mapped)
         perform_mapped(link, &call, &at, false);
     if (call.request) {
         atomic_thread_fence(memory_order_acquire);
-        /* Waiting for a request that is complete drives no progress, and programs poll that way. */
-        if (!ext_tick_if_not_due()) {
+        if ((mapped || counts_as_polling(link, &call)) && !ext_tick_if_not_due()) {
             ext_enter();
             ext_tick();
             leave_call(&call);
@@ -257,8 +300,8 @@ static int raccumulate(const void *origin, ext_count count, ompi_datatype_t *typ
                    CALL(EXT_CALL_ACCUMULATE, .operand = BUFFER(origin, count, type), .op = op, .request = request));
 }
 
-static int accumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS, ompi_op_t *op,
-                      ompi_win_t *handle)
+EXT_OUT_OF_LINE static int accumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,
+                                      ompi_op_t *op, ompi_win_t *handle)
 {
     return perform(handle, CALL(EXT_CALL_ACCUMULATE, .operand = BUFFER(origin, count, type), .op = op));
 }
@@ -295,7 +338,7 @@ static int compare_and_swap(const void *origin, const void *expected, void *resu
                                 .result = BUFFER(result, 1, target_type), .expected = expected));
 }
 
-/* ---- In front of the commonest three: the same mapped path, in functions that need no frame and call nothing ---- */
+/* ---- In front of the commonest four: the same mapped path, in functions that need no frame and call nothing ---- */
 
 /* No link's fast path is open between a fence and its first operation. So one that is a single generation behind was
  * closed by the fence and by nothing else. */
@@ -384,20 +427,30 @@ DEFINE_QUICK_COPY(put, EXT_CALL_PUT, operand, const void *,
                   copy_counted(link->base + at.offset, origin, at.intent.bytes))
 DEFINE_QUICK_COPY(get, EXT_CALL_GET, result, void *, copy_counted(origin, link->base + at.offset, at.intent.bytes))
 
+EXT_INLINE bool update_quickly(const ompi_win_t *handle, const ext_call *call)
+{
+    aim at;
+    const bool on_word = call->target.count == 1 && call->target.type->super.size == sizeof(uint64_t);
+    const ext_link *link = EXT_LIKELY(on_word) ? aim_quickly(handle, call, false, &at) : NULL;
+    return EXT_LIKELY(link) && update_word(link, call, &at);
+}
+
+static int quick_accumulate(const void *origin, ext_count count, ompi_datatype_t *type, TARGET_PARAMETERS,
+                            ompi_op_t *op, ompi_win_t *handle)
+{
+    if (update_quickly(handle, &CALL(EXT_CALL_ACCUMULATE, .operand = BUFFER(origin, count, type), .op = op)))
+        return count_word();
+    return accumulate(origin, count, type, rank, displacement, target_count, target_type, op, handle);
+}
+
 static int quick_fetch_and_op(const void *origin, void *result, ompi_datatype_t *target_type, int rank,
                               ptrdiff_t displacement, ompi_op_t *op, ompi_win_t *handle)
 {
     const ext_count target_count = 1;
-    const ext_call call = CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
-                               .result = BUFFER(result, 1, target_type), .op = op);
-    const bool adds_word = op && op->o_f_to_c_index == EXT_SUM && target_type->super.size == sizeof(uint64_t) &&
-                           ext_elements[ext_element_of_basic(target_type)].is_integer;
-    aim at;
-    const ext_link *link = EXT_LIKELY(adds_word) ? aim_quickly(handle, &call, false, &at) : NULL;
-
-    if (EXT_UNLIKELY(!link || !add_to_word(link, &call, &at)))
-        return fetch_and_op(origin, result, target_type, rank, displacement, op, handle);
-    return count_word();
+    if (EXT_LIKELY(update_quickly(handle, &CALL(EXT_CALL_FETCH_AND_OP, .operand = BUFFER(origin, 1, target_type),
+                                                .result = BUFFER(result, 1, target_type), .op = op))))
+        return count_word();
+    return fetch_and_op(origin, result, target_type, rank, displacement, op, handle);
 }
 
 void ext_rma_fill_table(ompi_osc_base_module_t *table)
@@ -406,7 +459,7 @@ void ext_rma_fill_table(ompi_osc_base_module_t *table)
     table->osc_rput = rput;
     table->osc_get = quick_get;
     table->osc_rget = rget;
-    table->osc_accumulate = accumulate;
+    table->osc_accumulate = quick_accumulate;
     table->osc_raccumulate = raccumulate;
     table->osc_get_accumulate = get_accumulate;
     table->osc_rget_accumulate = rget_accumulate;

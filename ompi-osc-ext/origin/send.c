@@ -22,10 +22,15 @@ static bool borrows_result(const ext_op *op)
     return op->action.kind == EXT_GET && op->bytes >= EXT_BULK && !op->layout && op->counter == EXT_NO_COUNTER;
 }
 
-static bool is_fetching_enough(const ext_link *link, const ext_op *op)
+/* Once at the limit, it waits for half of the results. Else each that came would be followed by a message of its own.
+ */
+static bool is_fetching_enough(ext_link *link, const ext_op *op)
 {
     const size_t fetching = link->work->sent.fetching;
-    return fetching > MOST_FETCHING ||
+
+    if (fetching > MOST_FETCHING || link->work->sent.sated)
+        ext_link_work(link)->sent.sated = fetching > MOST_FETCHING / 2;
+    return link->work->sent.sated ||
            (fetching > EXT_BULK && !borrows_result(op) && fetching * (size_t)link->window->ranks > HELD_FOR_ALL);
 }
 
@@ -42,9 +47,13 @@ static bool may_send(ext_link *link, const ext_op *op)
     return link->work->sent.speculative <= MOST_SPECULATIVE;
 }
 
+/* Lent data has a message to itself. Through a socket that costs more than copying a fragment to where the call that
+ * completes it can join it. */
 static bool lends_operand(const ext_op *op)
 {
-    return op->bytes >= EXT_BULK && !op->operand.layout && !op->on_device;
+    const ext_peer *peer = op->link->peer;
+    const bool by_socket = peer->route == EXT_ROUTE_UCX && !peer->same_host && !ext.ucx->registers;
+    return op->bytes >= (by_socket ? EXT_FRAGMENT_SIZE + 1 : EXT_BULK) && !op->operand.layout && !op->on_device;
 }
 
 /* The target would have to hold a whole piece in host memory. */
@@ -131,7 +140,7 @@ static bool has_urgent_result(const ext_op *op)
     const ext_link *link = op->link;
     const bool can_wait = ext.on_leaving && link->peer->route == EXT_ROUTE_UCX &&
                           ext_ops_first(&link->work->sent.fetches, EXT_IN_FETCHES) != op;
-    return ext_has_result(op->action) && (op->bytes >= EXT_BULK || (op->has_request && !can_wait));
+    return ext_has_result(op->action) && (op->bytes >= EXT_BULK || op->has_request) && !can_wait;
 }
 
 bool ext_op_send(ext_op *op)

@@ -258,6 +258,13 @@ bool ext_window_has_transfers(const ext_window *window)
     return window_has(window, EXT_OUT_TRANSFERS) || ext_intake_is_landing(window->id);
 }
 
+void ext_flush_lone_errands(const ext_window *window)
+{
+    const ext_origin *origin = ext_origin_of(window);
+    if (origin->busy_count == 1 && !opal_using_threads())
+        ext_flush_errands(window, EXT_CONTAINER(origin->busy.next, ext_work, busy)->link->rank);
+}
+
 bool ext_flush_errands(const ext_window *window, int rank)
 {
     ext_link *link = ext_link_probe(window, rank, 1);

@@ -97,5 +97,7 @@ bool ext_window_has_transfers(const ext_window *window);
 
 /* The fast path of a flush of a link whose only work is errands. False if it has done less than all. */
 bool ext_flush_errands(const ext_window *window, int rank);
+/* The same before a call about all targets, if only one is busy. */
+void ext_flush_lone_errands(const ext_window *window);
 
 #endif

@@ -50,7 +50,8 @@ EXT_INLINE bool ext_perform_strided(const ext_window *window, const ext_link *li
     const uint64_t end = link->descriptor.address + offset + reach;
 
     target.offset += (int64_t)((uintptr_t)link->base + offset);
-    if (!ext_buffer_as_run(has_operand ? &call->operand : &call->result, intent.bytes, &operand) ||
+    if (!(has_operand ? ext_buffer_as_run(&call->operand, intent.bytes, &operand)
+                      : ext_buffer_as_run(&call->result, intent.bytes, &operand)) ||
         !ext_match_runs(&target, &operand))
         return false;
     result = operand;

@@ -52,6 +52,7 @@ typedef struct ext_work {
         uint32_t speculative; /* bytes sent that the target may have had to park */
         uint32_t borrowing;   /* gets whose result may be sent straight from the target's memory */
         uint16_t questions;   /* origin/keys.c: ASKs about areas that are under way */
+        bool sated;           /* `fetching` has been at its limit, and is not yet down to half */
         bool unconfirmed;     /* records that nothing answers have gone out since the last ASK */
         bool unverified;      /* among them operations whose range only the target can check */
     } sent;

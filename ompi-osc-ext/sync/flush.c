@@ -127,6 +127,7 @@ EXT_INLINE int flush_all(ext_window *set, bool remote, ompi_request_t **request)
     bool open = set->empty_locks || !ext_set_member(set, 0), busy = false;
     ext_completion completion;
 
+    ext_flush_lone_errands(set);
     EXT_SET_FOREACH (member, set) {
         open |= has_passive_epoch(member);
         busy |= ext_origin_of(member)->busy_count;

@@ -299,6 +299,8 @@ EXT_INLINE int unlock(ext_window *set, int rank, ompi_request_t **request)
     const char *call = request ? "MPIX_Win_iunlock" : "MPI_Win_unlock";
     unlocking own;
 
+    if (!request && !opal_using_threads())
+        ext_flush_errands(set, rank);
     ext_completion_start(&own.completion,
                          (ext_sync){.name = EXT_SYNC_UNLOCK, .set = set, .rank = rank, .nonblocking = request},
                          to_unlock);

@@ -2,13 +2,13 @@
 #include "transport/shm/cma.h"
 
 #include "base/report.h"
+#include "base/system.h"
 #include "base/thread.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/uio.h>
 
 enum {
     BLOCKS_PER_CALL = 1024,  /* IOV_MAX */
@@ -20,18 +20,35 @@ void ext_cma_allow(void)
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
 }
 
-static int copy_blocks(pid_t pid, const struct iovec *remote, size_t count, void *packed, size_t bytes, bool write)
+static int copy_blocks(pid_t pid, const struct iovec *remote, size_t count, const struct iovec *local,
+                       size_t local_count, bool write)
 {
-    const struct iovec local = {packed, bytes};
-    const ssize_t moved = (write ? process_vm_writev : process_vm_readv)(pid, &local, 1, remote, count, 0);
+    ssize_t moved = (write ? process_vm_writev : process_vm_readv)(pid, local, local_count, remote, count, 0);
     if (moved < 0)
         return errno;
-    return (size_t)moved == bytes ? 0 : EFAULT;
+    for (size_t i = 0; i < local_count; i++)
+        moved -= (ssize_t)local[i].iov_len;
+    return moved ? EFAULT : 0;
+}
+
+static void copy_or_end(const ext_segment *segment, const struct iovec *remote, size_t count, const struct iovec *local,
+                        size_t local_count, bool write)
+{
+    const int error = copy_blocks(segment->card.pid, remote, count, local, local_count, write);
+    if (error)
+        ext_fatal("cannot %s window memory at %p in process %d: %s", write ? "write" : "read", remote->iov_base,
+                  segment->card.pid, strerror(error));
+}
+
+void ext_cma_copy_lists(const ext_segment *segment, const struct iovec *remote, const struct iovec *local, size_t count,
+                        bool write)
+{
+    copy_or_end(segment, remote, count, local, count, write);
 }
 
 int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool write)
 {
-    return copy_blocks(pid, &(struct iovec){(void *)remote, bytes}, 1, local, bytes, write);
+    return copy_blocks(pid, &(struct iovec){(void *)remote, bytes}, 1, &(struct iovec){local, bytes}, 1, write);
 }
 
 bool ext_cma_is_likely(void)
@@ -53,6 +70,19 @@ int ext_cma_probe(const ext_segment *segment)
         return ESRCH;
     const int error = ext_cma_try(segment->card.pid, probe, &word, sizeof word, false);
     return error ? error : ext_cma_try(segment->card.pid, probe, &word, sizeof word, true);
+}
+
+uint32_t ext_cma_break_even(const ext_segment *segment)
+{
+    enum { TRIES = 4, BYTES_PER_US = 1500 /* to another core and back */, LEAST = 1024, MOST = 16 * 1024 };
+    uint64_t quickest = UINT32_MAX, word;
+
+    for (int i = 0; i < TRIES; i++) {
+        const uint64_t began = ext_now_ns();
+        ext_cma_try(segment->card.pid, segment->card.address + offsetof(ext_header, probe), &word, sizeof word, false);
+        quickest = ext_min(quickest, ext_now_ns() - began);
+    }
+    return (uint32_t)ext_min(ext_max(quickest * BYTES_PER_US / 1000, LEAST), MOST);
 }
 
 /* Returns the number of blocks with the new one, which may have become part of the one before. */
@@ -81,11 +111,7 @@ void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, 
             listed += piece.length;
             if (count < BLOCKS_PER_CALL && listed < bytes && listed - done < BYTES_PER_CALL / 2)
                 continue;
-            const int error =
-                copy_blocks(segment->card.pid, blocks, count, (char *)packed + done, listed - done, write);
-            if (error)
-                ext_fatal("cannot %s window memory at %p in process %d: %s", write ? "write" : "read",
-                          blocks[0].iov_base, segment->card.pid, strerror(error));
+            copy_or_end(segment, blocks, count, &(struct iovec){(char *)packed + done, listed - done}, 1, write);
             count = 0;
             done = listed;
         }

@@ -5,6 +5,8 @@
 #include "data/cursor.h"
 #include "transport/shm/segment.h"
 
+#include <sys/uio.h>
+
 /* Lets other processes of this user attach to this one, where Yama would let only ancestors. */
 void ext_cma_allow(void);
 
@@ -19,6 +21,13 @@ int ext_cma_try(pid_t pid, uintptr_t remote, void *local, size_t bytes, bool wri
 
 /* Copies between packed memory here and the cursor's next `bytes` in the segment's owner. */
 void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, size_t bytes, bool write);
+
+/* The same between two lists of blocks, which are as long in pairs. */
+void ext_cma_copy_lists(const ext_segment *segment, const struct iovec *remote, const struct iovec *local, size_t count,
+                        bool write);
+
+/* The size from which a put or get is quicker by one call than through shared memory, by the time of such a call. */
+uint32_t ext_cma_break_even(const ext_segment *segment);
 
 void ext_cma_close(void);
 

@@ -1,13 +1,14 @@
 /* The mailbox protocol. An origin takes the mailbox's `owner` lock, copies its batch in and sets OFFERED. Whoever
  * moves the state on from there runs the batch: the target (to TAKEN, and DONE with the results in place) or, after a
- * short wait, the origin (to WITHDRAWN). The target's next poll clears WITHDRAWN; until then origins offer only long
- * batches. */
+ * short wait, the origin (to WITHDRAWN). The target's next poll clears WITHDRAWN; until then origins offer only costly
+ * batches. For those they wake the target's progress thread or, if it has none, leave word that it should start one. */
 #include "transport/shm/errand.h"
 
 #include "base/report.h"
 #include "base/settings.h"
 #include "base/thread.h"
 #include "transport/shm/cma.h"
+#include "transport/shm/ring.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,7 +29,9 @@ enum {
     PATIENCE_NS = 3000,  /* about one system call */
     PATIENCE_PER_BLOCK_NS = 200,
     MOST_PATIENCE_NS = 500000,
-    MANY_BLOCKS = 32
+    COSTLY = 128,        /* blocks, which take longer by cross-memory attach than a thread takes to wake */
+    BLOCKS_PER_CALL = 3, /* what a system call costs */
+    MOST_JOINED = 64     /* errands in one such call */
 };
 
 /* Followed by its target, its operand and room for its result, each padded to 8. The target is an address or, if there
@@ -57,6 +60,7 @@ struct ext_errand_space {
     ext_errands spare; /* the memory of a large batch that has run, or the small one of the batch that took it */
     ext_node nodes[MOST_NODES];
     int32_t places[MOST_PLACES];
+    struct iovec here[MOST_JOINED], there[MOST_JOINED];
     _Alignas(max_align_t) char values[MOST_BYTES]; /* a target's, while they are combined here */
 };
 
@@ -234,20 +238,42 @@ static void accumulate_by_cma(const ext_segment *owner, const errand *head, erra
     ext_admit(claim);
 }
 
+/* Runs the put or get of one block at `at`, and those like it that follow. Returns their end. */
+static char *copy_joined(const ext_segment *owner, char *at, const char *end)
+{
+    struct ext_errand_space *lists = space();
+    const uint8_t kind = ((const errand *)at)->action.kind;
+    size_t count = 0;
+
+    for (const errand *head;
+         at < end && count < MOST_JOINED && (head = (const errand *)at)->action.kind == kind && !head->node_count;
+         count++) {
+        const errand_parts parts = parts_of(head, at);
+        lists->here[count] = (struct iovec){kind == EXT_PUT ? parts.operand : parts.result, head->bytes};
+        lists->there[count] = (struct iovec){*(void **)parts.target, head->bytes};
+        at = parts.end;
+    }
+    ext_cma_copy_lists(owner, lists->there, lists->here, count, kind == EXT_PUT);
+    return at;
+}
+
 static void run_by_cma(ext_errands *batch, const ext_segment *owner)
 {
     for (char *at = batch->bytes; at < batch->bytes + batch->size;) {
         const errand *head = (const errand *)at;
         const errand_parts parts = parts_of(head, at);
+        char *next = parts.end;
         if (ext_is_atomic(head->action))
             accumulate_by_cma(owner, head, parts);
+        else if (!head->node_count)
+            next = copy_joined(owner, at, batch->bytes + batch->size);
         else if (head->action.kind == EXT_PUT)
             copy_by_cma(owner, head, parts.operand, true);
         else
             copy_by_cma(owner, head, parts.result, false);
         if (ext_errands_offered()) /* or two busy origins would keep each other on system calls */
             ext_errands_serve();
-        at = parts.end;
+        at = next;
     }
 }
 
@@ -317,13 +343,22 @@ static bool await_service(ext_mailbox *box, uint64_t patience)
     }
 }
 
-static bool have_served(const ext_errands *batch, ext_mailbox *box)
+/* The room for large results is left out, since its cache lines would only travel there and back. */
+static void copy_in(const ext_errands *batch, ext_mailbox *box)
 {
-    if (batch->size > FIRST_LINE)
-        memcpy(box->bytes + FIRST_LINE, batch->bytes + FIRST_LINE, batch->size - FIRST_LINE);
+    size_t done = FIRST_LINE;
+
+    for (const struct ext_errand_result *result = batch->results; result < batch->results + batch->result_count;
+         result++) {
+        if (result->bytes < 4 * FIRST_LINE)
+            continue;
+        if (result->at > done)
+            memcpy(box->bytes + done, batch->bytes + done, result->at - done);
+        done = result->at + result->bytes;
+    }
+    if (batch->size > done)
+        memcpy(box->bytes + done, batch->bytes + done, batch->size - done);
     memcpy(box->bytes, batch->bytes, FIRST_LINE);
-    offer(box, batch->size);
-    return await_service(box, ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS));
 }
 
 static ext_mailbox *take_mailbox(ext_header *header)
@@ -340,21 +375,45 @@ static void deliver_results(const ext_errands *batch, const char *from)
         ext_copy(batch->results[i].to, from + batch->results[i].at, batch->results[i].bytes);
 }
 
-/* The batch keeps its memory. */
-static void run(ext_errands *batch, ext_segment *owner)
+/* `box` is the caller's, or NULL. Returns it if the batch is on offer there. */
+static ext_mailbox *begin_run(const ext_errands *batch, ext_header *owner, ext_mailbox *box)
 {
-    ext_errands_await_taken(batch);
-    ext_mailbox *box = take_mailbox(owner->header);
-    const bool served = box && (is_polled(box) || batch->blocks >= MANY_BLOCKS) && have_served(batch, box);
+    if (box && !is_polled(box) && batch->blocks < COSTLY) {
+        ext_spin_unlock(&box->owner);
+        return NULL;
+    }
+    if (box) {
+        copy_in(batch, box);
+        offer(box, batch->size);
+        if (batch->blocks >= COSTLY && owner->has_progress_thread)
+            ext_ring_wake(owner);
+    }
+    return box;
+}
+
+/* The batch keeps its memory. */
+static void end_run(ext_errands *batch, ext_segment *owner, ext_mailbox *box)
+{
+    const bool served =
+        box && await_service(box, ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS));
+
     if (served)
         deliver_results(batch, box->bytes);
     if (box)
         ext_spin_unlock(&box->owner);
     if (!served) {
+        if (box && batch->blocks >= COSTLY)
+            atomic_store_explicit(&owner->header->wants_progress_thread, true, memory_order_relaxed);
         run_by_cma(batch, owner);
         deliver_results(batch, batch->bytes);
     }
     batch->size = batch->result_count = batch->blocks = 0;
+}
+
+static void run(ext_errands *batch, ext_segment *owner)
+{
+    ext_errands_await_taken(batch);
+    end_run(batch, owner, begin_run(batch, owner->header, take_mailbox(owner->header)));
 }
 
 void ext_errands_run(ext_errands *batch, ext_segment *owner)
@@ -436,6 +495,12 @@ EXT_OUT_OF_LINE static void make_room(ext_errands *batch, ext_segment *owner, si
         grow(batch, batch->size + size);
 }
 
+/* An accumulate takes a system call to read, and one to write. */
+EXT_INLINE size_t cost_in_blocks(ext_action action, size_t blocks)
+{
+    return ext_is_atomic(action) ? 2 * (blocks + BLOCKS_PER_CALL) : blocks;
+}
+
 /* Adds an errand for the buffers' bytes from `position` on. The caller fills in its target. */
 EXT_INLINE errand_parts append(ext_errands *batch, ext_segment *owner, errand head, ext_span operand, ext_span result,
                                uint64_t position)
@@ -506,22 +571,88 @@ static void write_target(const errand *head, char *to)
     memcpy(to + node_bytes, from->places, head->place_count * sizeof(int32_t));
 }
 
+/* An operation, and the packed bytes of it that are left. */
+typedef struct {
+    ext_action action;
+    ext_span target, operand, result;
+    uint64_t position, end;
+} remainder_of_op;
+
+/* An errand that has been added. Its result passes through `result` if it is to be scattered. */
+typedef struct {
+    uint64_t position;
+    size_t bytes;
+    const char *result;
+} portion;
+
+static portion add_portion(ext_errands *batch, ext_segment *owner, remainder_of_op *op)
+{
+    const size_t limit = op->action.kind == EXT_FETCH ? MOST_FETCHED : MOST_BYTES;
+    errand head = {.action = op->action};
+    const size_t blocks =
+        describe(&head, op->target, op->position, ext_portion(op->action, op->end - op->position, limit));
+    const errand_parts parts = append(batch, owner, head, op->operand, op->result, op->position);
+
+    write_target(&head, parts.target);
+    batch->blocks += cost_in_blocks(op->action, blocks);
+    op->position += head.bytes;
+    return (portion){op->position - head.bytes, head.bytes, parts.result};
+}
+
+typedef struct {
+    ext_errands batch;
+    ext_mailbox *box;
+    portion part;
+} flight;
+
+static void land(flight *landing, ext_segment *owner, ext_span result)
+{
+    if (!landing->batch.size)
+        return;
+    end_run(&landing->batch, owner, landing->box);
+    if (result.layout)
+        ext_unpack(result, landing->part.position, landing->part.result, landing->part.bytes);
+}
+
+/* Keeps two errands on offer, so that the target works on one while this process packs or unpacks the other. */
+static void stream(ext_segment *owner, remainder_of_op *op)
+{
+    flight flights[2] = {0};
+
+    for (int turn = 0; op->position < op->end; turn = !turn) {
+        flight *next = &flights[turn], *other = &flights[!turn];
+        land(next, owner, op->result);
+        next->part = add_portion(&next->batch, owner, op);
+        next->batch.blocks *= 2; /* the target may take the other first, and a thread that wakes does both */
+        ext_mailbox *box = take_mailbox(owner->header);
+        if (!box) {
+            land(other, owner, op->result);
+            box = take_mailbox(owner->header);
+        }
+        next->box = begin_run(&next->batch, owner->header, box);
+    }
+    for (flight *last = flights; last < flights + 2; last++) {
+        land(last, owner, op->result);
+        shrink(&last->batch);
+        ext_errands_destroy(&last->batch);
+    }
+}
+
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t position, uint64_t end)
 {
-    const size_t limit = action.kind == EXT_FETCH ? MOST_FETCHED : MOST_BYTES;
+    remainder_of_op op = {action, target, operand, result, position, end};
 
-    while (position < end) {
-        errand head = {.action = action};
-        const size_t blocks = describe(&head, target, position, ext_portion(action, end - position, limit));
-        const errand_parts parts = append(batch, owner, head, operand, result, position);
-        write_target(&head, parts.target);
-        batch->blocks += blocks;
+    if (end - position > 2 * MOST_BYTES) {
+        ext_errands_run(batch, owner);
+        stream(owner, &op);
+    }
+    while (op.position < end) {
+        const portion added = add_portion(batch, owner, &op);
         if (result.layout) {
             run(batch, owner);
-            ext_unpack(result, position, parts.result, head.bytes);
+            ext_unpack(result, added.position, added.result, added.bytes);
         }
-        position += head.bytes;
     }
     if (!batch->size && batch->room > MOST_ROOM_KEPT)
         shrink(batch);
@@ -533,5 +664,5 @@ void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action ac
     const errand_parts parts = append(batch, owner, (errand){.action = action, .bytes = (uint16_t)bytes},
                                       (ext_span){(uintptr_t)operand, NULL}, (ext_span){(uintptr_t)result, NULL}, 0);
     *(uintptr_t *)parts.target = address;
-    batch->blocks++;
+    batch->blocks += cost_in_blocks(action, 1);
 }

@@ -33,9 +33,10 @@ typedef struct {
 } ext_mailbox;
 
 typedef struct {
-    uint64_t salt;                   /* random */
-    atomic_bool has_progress_thread; /* one that sleeps on the ring */
-    uint64_t probe;                  /* peers write here to find out whether CMA works */
+    uint64_t salt;                     /* random */
+    atomic_bool has_progress_thread;   /* one that sleeps on the ring */
+    atomic_bool wants_progress_thread; /* an origin has run costly errands for want of one */
+    uint64_t probe;                    /* peers write here to find out whether CMA works */
     ext_accumulate_locks accumulate_locks;
     EXT_APART struct {
         ext_spin lock;

@@ -116,28 +116,32 @@ int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex)
 
 /* ---- Cross-memory attach ---- */
 
-static ssize_t copy(const struct iovec *local, const struct iovec *remote, unsigned long count, bool write)
+/* There is one local block, or one for each remote block. */
+static ssize_t copy(const struct iovec *local, unsigned long locals, const struct iovec *remote, unsigned long count,
+                    bool write)
 {
-    char *packed = local->iov_base;
+    size_t done = 0;
 
     maybe_preempt();
-    for (unsigned long i = 0; i < count; packed += remote[i++].iov_len)
-        memcpy(write ? remote[i].iov_base : packed, write ? packed : remote[i].iov_base, remote[i].iov_len);
-    return packed - (char *)local->iov_base;
+    for (unsigned long i = 0; i < count; done += remote[i++].iov_len) {
+        char *here = locals > 1 ? local[i].iov_base : (char *)local->iov_base + done;
+        memcpy(write ? remote[i].iov_base : here, write ? here : remote[i].iov_base, remote[i].iov_len);
+    }
+    return (ssize_t)done;
 }
 
-ssize_t __wrap_process_vm_readv(pid_t pid, const struct iovec *local, unsigned long one, const struct iovec *remote,
+ssize_t __wrap_process_vm_readv(pid_t pid, const struct iovec *local, unsigned long locals, const struct iovec *remote,
                                 unsigned long count, unsigned long flags)
 {
-    (void)pid, (void)one, (void)flags;
-    return copy(local, remote, count, false);
+    (void)pid, (void)flags;
+    return copy(local, locals, remote, count, false);
 }
 
-ssize_t __wrap_process_vm_writev(pid_t pid, const struct iovec *local, unsigned long one, const struct iovec *remote,
+ssize_t __wrap_process_vm_writev(pid_t pid, const struct iovec *local, unsigned long locals, const struct iovec *remote,
                                  unsigned long count, unsigned long flags)
 {
-    (void)pid, (void)one, (void)flags;
-    return copy(local, remote, count, true);
+    (void)pid, (void)flags;
+    return copy(local, locals, remote, count, true);
 }
 
 int __wrap_prctl(int option, ...)
