@@ -15,7 +15,7 @@ struct element {
 struct op {
     const char *name;
     MPI_Op op;
-    long operand;
+    long operand; /* the least; cells add a little to it from place to place */
     long (*after)(long value, long operand, uint64_t times);
 };
 

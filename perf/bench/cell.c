@@ -18,7 +18,7 @@ enum {
     ROW = 32,           /* elements in a block of `rows` and `tile` */
     MOST_BLOCKS = 8192, /* beyond these, blocks get longer */
     SPARSITY = 1024,    /* `random` uses one place in so many */
-    SAMPLES = 2048      /* about so many elements have values, and are checked; the others stay 0 */
+    SAMPLES = 2048      /* about so many elements have values, and are checked; the others are 0 */
 };
 
 static struct {
@@ -107,8 +107,9 @@ static long first_value(const struct trial *t, size_t index)
 }
 
 struct sample {
-    long first;
+    long first, applied;
     char *target, *operand, *result;
+    const char *gap; /* beside the target's block, or NULL */
 };
 
 static void visit_samples(struct trial *t, void (*each)(struct trial *t, struct sample sample))
@@ -120,14 +121,19 @@ static void visit_samples(struct trial *t, void (*each)(struct trial *t, struct 
         const int k = (int)(index / (size_t)cell.elements), within = (int)(index % (size_t)cell.elements);
         const size_t place = (size_t)cell.places[within / cell.length] + (size_t)(within % cell.length);
         const size_t here = origin_start(t, k) + (cell.shape == TILE ? place : (size_t)within) * size;
-        each(t, (struct sample){first_value(t, index), (char *)t->window.memory + cell.starts[k] + place * size,
-                                (char *)t->source + here, (char *)t->scratch + here});
+        const bool varies = cell.op->op != MPI_PROD && cell.op->op != MPI_NO_OP && cell.call != COMPARE_AND_SWAP;
+        char *target = (char *)t->window.memory + cell.starts[k] + place * size;
+        const ptrdiff_t block = cell.length * (ptrdiff_t)size;
+        each(t, (struct sample){first_value(t, index), cell.op->operand + (varies ? (long)(index % 5) : 0), target,
+                                (char *)t->source + here, (char *)t->scratch + here,
+                                cell.shape < STRIDED ? NULL
+                                                     : target + (place / (size_t)cell.length % 2 ? -block : block)});
     }
 }
 
 static void set_sample(struct trial *t, struct sample sample)
 {
-    cell.element->store(t->rank == 1 ? sample.target : sample.operand, t->rank == 1 ? sample.first : cell.op->operand);
+    cell.element->store(t->rank == 1 ? sample.target : sample.operand, t->rank == 1 ? sample.first : sample.applied);
     cell.element->store(sample.result, 0);
 }
 
@@ -137,7 +143,9 @@ static void check_sample(struct trial *t, struct sample sample)
 
     if (t->rank == 1 || (cell.call != PUT && cell.call != ACCUMULATE))
         expect(t, cell.element->holds(t->rank == 1 ? sample.target : sample.result,
-                                      cell.op->after(sample.first, cell.op->operand, times)));
+                                      cell.op->after(sample.first, sample.applied, times)));
+    if (t->rank == 1 && sample.gap != NULL)
+        expect(t, cell.element->holds(sample.gap, 0));
 }
 
 static void visit_in_epoch(struct trial *t, void (*each)(struct trial *t, struct sample sample))

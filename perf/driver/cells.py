@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from .catalogue import KIB, MIB, size_name, stream_length
 from .launch import MULTIPLE
 
-# The sizes at which ext changes its way of doing something.
-THRESHOLDS = [64, KIB, 4 * KIB, 16 * KIB, 24 * KIB, 62 * KIB, 128 * KIB, 512 * KIB, 2 * MIB]
+# The sizes at which ext changes its way of doing something. One more, between 1 and 16 KiB, depends on the machine.
+THRESHOLDS = [64, KIB, 2 * KIB, 4 * KIB, 16 * KIB, 24 * KIB, 48 * KIB, 62 * KIB, 128 * KIB, 512 * KIB, 2 * MIB]
 LARGEST_ELEMENT = 16
 SIZES = sorted(
-    {8, 8 * KIB, 256 * KIB, MIB, 4 * MIB, 16 * MIB, *(4**power for power in range(2, 6))}
+    {8, 3 * KIB, 8 * KIB, 256 * KIB, MIB, 4 * MIB, 16 * MIB, *(4**power for power in range(2, 6))}
     | {size + side * LARGEST_ELEMENT for size in THRESHOLDS for side in (-1, 1)}
 )
 

@@ -157,7 +157,7 @@ class Launcher:
     def turn(self, contender: Contender, place: Place, case: str, limit: int) -> Outcome:
         """Runs a case of the program `bench`, in a launch that then stands by.
 
-        A peer gets a second try at a case in which it crashed, because the cause may have been an earlier case.
+        A peer gets a second try at a case that ended its launch, because the cause may have been an earlier case.
         """
         key = contender, place, case.startswith(MULTIPLE)
         is_new = key not in self.standbys
@@ -169,7 +169,7 @@ class Launcher:
         if case in printed:
             return printed[case]
         death = self.dismiss(self.standbys.pop(key), patiently=False) or "printed nothing"
-        return death if is_new or contender.is_ext or death == "hung" else self.turn(contender, place, case, limit)
+        return death if is_new or contender.is_ext else self.turn(contender, place, case, limit)
 
     def dismiss_all(self) -> dict[str, str]:
         """Ends the launches that stand by. ext must end cleanly: if not, returns how it failed, by its last case."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -153,15 +154,19 @@ class Race:
             result.rivals.setdefault(rival.name, []).append(outcomes[result.row.program, result.row.baseline])
 
     def round(self, stage: str, ext: Contender, rivals: list[Contender], with_baselines: bool = False) -> None:
-        """Each round has launches of its own. Only `bench` can stand by, so the other programs go launch by launch."""
+        """Each round has launches of its own, and every other one goes in reverse order.
+
+        Only `bench` can stand by, so the other programs go launch by launch.
+        """
         progress(f"{self.label}, {self.place.name}: {stage}, rows: {len(self.results)}")
         groups: dict[str | Row, list[Result]] = defaultdict(list)
         for result in self.results:
             groups[result.row if result.row.program == "bench" else result.row.program].append(result)
         for results in groups.values():
-            self.ext_turn(ext, results, with_baselines)
-            for rival in rivals:
-                self.rival_turn(rival, results)
+            turns = [partial(self.ext_turn, ext, results, with_baselines)]
+            turns += [partial(self.rival_turn, rival, results) for rival in rivals]
+            for turn in reversed(turns) if len(results[0].ext) % 2 else turns:
+                turn()
         failures = self.launcher.dismiss_all()
         for result in self.results:
             result.ext[-1] = failures.get(result.row.case, failures.get(result.row.baseline, result.ext[-1]))

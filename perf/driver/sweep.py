@@ -16,7 +16,7 @@ from .suites import Session, ratio_text, spread_text
 TITLE = "A random sample of all combinations, against the same Open MPI"
 
 LIMIT = 3
-LOOKS_SLOW = 0.95  # such a cell gets further rounds
+LOOKS_SLOW = 1.1  # such a cell gets further rounds
 LISTED = 15
 
 
