@@ -141,27 +141,49 @@ void ext_apply(ext_action action, ext_cursor *target, const void *operand, void 
 
 /* ---- Between two layouts ---- */
 
-bool ext_accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
-                         const ext_exclusion *exclusion)
+static void accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
+                            const ext_exclusion *exclusion)
 {
-    const ext_element *element = &ext_elements[action.element];
+    const ext_kernel kernel = action.op <= EXT_MINLOC ? ext_elements[action.element].kernels[action.op] : NULL;
     uintptr_t there = (uintptr_t)target->offset, here = (uintptr_t)operand->offset;
     const size_t length = target->length;
-
-    if (element->size != element->extent || whole_elements(element, length) != length)
-        return false;
     ext_claim *claim = ext_exclude(exclusion);
+
     if (action.kind == EXT_FETCH)
         ext_copy_runs(result, target);
     if (action.op == EXT_REPLACE)
         ext_copy_runs(target, operand);
-    const ext_kernel kernel = action.op <= EXT_MINLOC ? element->kernels[action.op] : NULL;
     for (uint64_t left = kernel ? target->count : 0; left; left--) {
         kernel((char *)there, (const char *)here, length);
         there += (uint64_t)target->stride;
         here += (uint64_t)operand->stride;
     }
     ext_admit(claim);
+}
+
+static ext_run part_of(const ext_run *run, uint64_t first, uint64_t most)
+{
+    return (ext_run){(int64_t)ext_run_block(run, first), run->length, ext_min(run->count - first, most), run->stride,
+                     NULL};
+}
+
+bool ext_accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
+                         const ext_exclusion *exclusion)
+{
+    const ext_element *element = &ext_elements[action.element];
+    const size_t length = target->length;
+
+    if (element->size != element->extent || whole_elements(element, length) != length || length > EXT_MOST_LOCKED)
+        return false;
+    if (length * target->count <= EXT_MOST_LOCKED) {
+        accumulate_runs(action, target, operand, result, exclusion);
+        return true;
+    }
+    for (uint64_t first = 0, most = EXT_MOST_LOCKED / length; first < target->count; first += most) {
+        const ext_run parts[] = {part_of(target, first, most), part_of(operand, first, most),
+                                 part_of(result, first, most)};
+        accumulate_runs(action, &parts[0], &parts[1], &parts[2], exclusion);
+    }
     return true;
 }
 

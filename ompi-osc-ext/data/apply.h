@@ -65,7 +65,8 @@ static inline bool ext_applies_between(ext_action action, const ext_layout *orig
            (action.kind != EXT_ACCUMULATE || (!exclusion.lock_free && element->size == element->extent));
 }
 
-/* Accumulates between runs as ext_copy_runs takes them. False, and does nothing, if their blocks split elements. */
+/* Accumulates between runs as ext_copy_runs takes them. False, and does nothing, if their blocks split elements or are
+ * too long for one claim. */
 bool ext_accumulate_runs(ext_action action, const ext_run *target, const ext_run *operand, const ext_run *result,
                          const ext_exclusion *exclusion);
 

@@ -77,6 +77,20 @@ void ext_cursor_enter_loops(ext_cursor *cursor)
 
 /* ---- Copying ---- */
 
+/* The string instruction of an AMD Zen 3 is over ten times slower if its destination lies just after its source within
+ * a page. That is the case for a get from a window, which starts on a page, to a large block from malloc. */
+void ext_copy_long(void *to, const void *from, size_t bytes)
+{
+    enum { PAGE = 4096, NEAR = 32 };
+    const uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+    size_t done = 0;
+
+    if ((distance - 1) % PAGE < NEAR - 1 && distance >= bytes)
+        for (; bytes - done > EXT_SHORT_COPY; done += EXT_SHORT_COPY)
+            memmove((char *)to + done, (const char *)from + done, EXT_SHORT_COPY);
+    memmove((char *)to + done, (const char *)from + done, bytes - done);
+}
+
 EXT_INLINE void copy_blocks(ext_run piece, char *packed, size_t length, bool gather)
 {
     uintptr_t block = (uintptr_t)piece.offset;
@@ -117,13 +131,13 @@ EXT_INLINE void copy_runs(ext_run to, ext_run from, size_t length)
 
 #pragma GCC unroll 4
     for (; to.count; to.count--, there += (uint64_t)to.stride, here += (uint64_t)from.stride)
-        memmove((void *)there, (const void *)here, length);
+        ext_copy((void *)there, (const void *)here, length);
 }
 
 void ext_copy_runs(const ext_run *to, const ext_run *from)
 {
     if (to->count == 1)
-        memmove((void *)to->offset, (const void *)from->offset, to->length);
+        ext_copy((void *)to->offset, (const void *)from->offset, to->length);
     else if (to->length == 8)
         copy_runs(*to, *from, 8);
     else if (to->length == 4)

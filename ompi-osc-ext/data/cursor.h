@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { EXT_SHORT_COPY = 2048 }; /* which the C library does not leave to a string instruction */
+
 /* A buffer: instances of a layout from an address on. The address may be another process's. */
 typedef struct {
     uintptr_t address;
@@ -113,6 +115,9 @@ EXT_INLINE ext_run ext_cursor_take(ext_cursor *cursor, size_t limit)
     return piece;
 }
 
+/* Like memmove. */
+void ext_copy_long(void *to, const void *from, size_t bytes);
+
 /* A copy with no call for the commonest sizes. */
 EXT_INLINE void ext_copy(void *to, const void *from, size_t bytes)
 {
@@ -120,14 +125,16 @@ EXT_INLINE void ext_copy(void *to, const void *from, size_t bytes)
         memmove(to, from, 8);
     else if (bytes == 4)
         memmove(to, from, 4);
-    else
+    else if (bytes <= EXT_SHORT_COPY)
         memmove(to, from, bytes);
+    else
+        ext_copy_long(to, from, bytes);
 }
 
 /* Copies a block to packed memory if `gather`, or else from it. */
 EXT_INLINE void ext_copy_block(uintptr_t block, char *packed, size_t length, bool gather)
 {
-    memmove(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
+    ext_copy(gather ? packed : (void *)block, gather ? (void *)block : packed, length);
 }
 
 /* For two runs without places, with the same length and count, whose offsets are addresses. */

@@ -2,6 +2,7 @@
 #ifndef EXT_DATA_ELEMENT_H
 #define EXT_DATA_ELEMENT_H
 
+#include "data/cursor.h"
 #include "data/reduce.h"
 
 #include <string.h>
@@ -42,7 +43,7 @@ static inline void ext_reduce(unsigned op, const ext_element *element, void *tar
     if (op <= EXT_MINLOC)
         element->kernels[op](target, operand, bytes);
     else if (op == EXT_REPLACE || (op == EXT_CSWAP && memcmp(target, (const char *)operand + bytes, bytes) == 0))
-        memmove(target, operand, bytes);
+        ext_copy(target, operand, bytes);
 }
 
 #endif

@@ -162,7 +162,7 @@ bool ext_link_reopen(ext_link *link)
 static bool travels_with_epoch(const ext_op *op)
 {
     const ext_window *window = op->link->window;
-    if (ext_window_passive(window) || op->counter != EXT_NO_COUNTER || ext_op_is_bulk(op))
+    if (ext_window_passive(window) || op->counter != EXT_NO_COUNTER || (op->bytes >= EXT_BULK && ext_op_is_bulk(op)))
         return false;
     return op->action.kind != EXT_GET || window->access == EXT_IN_FENCE;
 }

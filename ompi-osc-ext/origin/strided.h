@@ -64,7 +64,7 @@ EXT_INLINE bool ext_perform_strided(const ext_window *window, const ext_link *li
         ext_copy_runs(&target, &operand);
     else if (action.kind == EXT_GET)
         ext_copy_runs(&result, &target);
-    else if (link->descriptor.domain != EXT_DOMAIN_LOCK || intent.bytes > EXT_MOST_LOCKED ||
+    else if (link->descriptor.domain != EXT_DOMAIN_LOCK ||
              !ext_accumulate_runs(action, &target, &operand, &result,
                                   &(ext_exclusion){link->accumulate_locks, start, end, false}))
         return false;

@@ -77,6 +77,35 @@ static void try_end(const struct window *w, struct shape shape)
     MPI_Type_free(&target);
 }
 
+/* More than is accumulated in one go, fetched into a buffer that lies just after the target's within a page. */
+static void try_long(void)
+{
+    enum { ROWS = 1100, ROW = 33, LONG = ROWS * ROW, PAGE = 4096 };
+    struct window w = make_window(ALLOCATED, WORDS(2 * LONG), "");
+    int64_t *source = zeroed(LONG, sizeof(int64_t)), *room = zeroed(2 * LONG + PAGE, sizeof(int64_t));
+    int64_t *got = room + ((uintptr_t)w.words + 16 - (uintptr_t)room) % PAGE / sizeof(int64_t);
+    MPI_Datatype rows;
+
+    MPI_Type_vector(ROWS, ROW, 2 * ROW, WORD, &rows);
+    MPI_Type_commit(&rows);
+    fill(source, LONG, w.rank, 1);
+    MPI_Win_lock_all(0, w.win);
+    for (int round = 0; round < 3; round++) {
+        MPI_Get_accumulate(source, LONG, WORD, got, LONG, WORD, w.right, 0, 1, rows, MPI_SUM, w.win);
+        MPI_Win_flush(w.right, w.win);
+        for (int i = 0; i < LONG; i++)
+            CHECK_EQ(got[i], round * source[i]);
+    }
+    get_words(&w, got, 2 * LONG, w.right, 0);
+    MPI_Win_unlock_all(w.win);
+    for (int i = 0; i < 2 * LONG; i++)
+        CHECK_EQ(got[i], i / ROW % 2 ? 0 : 3 * source[i / ROW / 2 * ROW + i % ROW]);
+    MPI_Type_free(&rows);
+    free(source);
+    free(room);
+    drop_window(&w);
+}
+
 int main(int argc, char **argv)
 {
     start(&argc, &argv);
@@ -93,5 +122,6 @@ int main(int argc, char **argv)
     }
     MPI_Win_unlock_all(w.win);
     drop_window(&w);
+    try_long();
     return finish();
 }

@@ -383,7 +383,8 @@ static ext_mailbox *begin_run(const ext_errands *batch, ext_header *owner, ext_m
         return NULL;
     }
     if (box) {
-        copy_in(batch, box);
+        if (batch->bytes != box->bytes)
+            copy_in(batch, box);
         offer(box, batch->size);
         if (batch->blocks >= COSTLY && owner->has_progress_thread)
             ext_ring_wake(owner);
@@ -399,7 +400,8 @@ static void end_run(ext_errands *batch, ext_segment *owner, ext_mailbox *box)
 
     if (served)
         deliver_results(batch, box->bytes);
-    if (box)
+    const bool lies_there = box && batch->bytes == box->bytes;
+    if (box && !lies_there)
         ext_spin_unlock(&box->owner);
     if (!served) {
         if (box && batch->blocks >= COSTLY)
@@ -407,6 +409,8 @@ static void end_run(ext_errands *batch, ext_segment *owner, ext_mailbox *box)
         run_by_cma(batch, owner);
         deliver_results(batch, batch->bytes);
     }
+    if (lies_there)
+        ext_spin_unlock(&box->owner);
     batch->size = batch->result_count = batch->blocks = 0;
 }
 
@@ -600,16 +604,17 @@ static portion add_portion(ext_errands *batch, ext_segment *owner, remainder_of_
 }
 
 typedef struct {
-    ext_errands batch;
+    ext_errands own, in_box, *batch; /* which is one of those, or NULL */
     ext_mailbox *box;
     portion part;
 } flight;
 
 static void land(flight *landing, ext_segment *owner, ext_span result)
 {
-    if (!landing->batch.size)
+    if (!landing->batch)
         return;
-    end_run(&landing->batch, owner, landing->box);
+    end_run(landing->batch, owner, landing->box);
+    landing->batch = NULL;
     if (result.layout)
         ext_unpack(result, landing->part.position, landing->part.result, landing->part.bytes);
 }
@@ -622,19 +627,24 @@ static void stream(ext_segment *owner, remainder_of_op *op)
     for (int turn = 0; op->position < op->end; turn = !turn) {
         flight *next = &flights[turn], *other = &flights[!turn];
         land(next, owner, op->result);
-        next->part = add_portion(&next->batch, owner, op);
-        next->batch.blocks *= 2; /* the target may take the other first, and a thread that wakes does both */
         ext_mailbox *box = take_mailbox(owner->header);
         if (!box) {
             land(other, owner, op->result);
             box = take_mailbox(owner->header);
         }
-        next->box = begin_run(&next->batch, owner->header, box);
+        next->batch = &next->own;
+        if (is_polled(box) && !ext_has_result(op->action)) { /* it will be offered, so it is made in place */
+            next->in_box = (ext_errands){.bytes = box->bytes, .room = EXT_MAILBOX_SIZE};
+            next->batch = &next->in_box;
+        }
+        next->part = add_portion(next->batch, owner, op);
+        next->batch->blocks *= 2; /* the target may take the other first, and a thread that wakes does both */
+        next->box = begin_run(next->batch, owner->header, box);
     }
     for (flight *last = flights; last < flights + 2; last++) {
         land(last, owner, op->result);
-        shrink(&last->batch);
-        ext_errands_destroy(&last->batch);
+        shrink(&last->own);
+        ext_errands_destroy(&last->own);
     }
 }
 
