@@ -41,6 +41,7 @@ mca_osc_ext_la_SOURCES = \
     transport/shm/door.c \
     transport/shm/errand.c \
     transport/shm/file.c \
+    transport/shm/mailbox.c \
     transport/shm/ring.c \
     transport/shm/segment.c \
     transport/ucx/fabric.c \

@@ -72,7 +72,8 @@ EXT_INLINE bool update_word(const ext_link *link, const ext_call *call, const ai
             value.bits += old.bits;
         else if (op == EXT_SUM)
             value.real = old.real + value.real;
-        if (op != EXT_NO_OP && (op != EXT_CSWAP || !memcmp(&old, call->expected, sizeof old)))
+        if (op != EXT_NO_OP &&
+            (call->name != EXT_CALL_COMPARE_AND_SWAP || !memcmp(&old.bits, call->expected, sizeof old)))
             *word = value.bits;
         ext_admit(claim);
     }

@@ -40,7 +40,8 @@ EXT_INLINE bool ext_perform_strided(const ext_window *window, const ext_link *li
         !ext_buffer_as_run(&call->target, intent.bytes, &target) || target.offset < 0 || target.stride < 0)
         return false;
     const ext_action action = intent.action;
-    const bool has_operand = ext_operand_size(action, 1), has_result = ext_has_result(action);
+    const bool has_result = call->name == EXT_CALL_GET || call->name == EXT_CALL_GET_ACCUMULATE;
+    const bool has_operand = !has_result || (call->name != EXT_CALL_GET && action.op != EXT_NO_OP);
 
     if (__builtin_mul_overflow(target.count - 1, (uint64_t)target.stride, &reach) ||
         __builtin_add_overflow(reach, (uint64_t)target.offset + target.length, &reach) || reach > INT64_MAX ||

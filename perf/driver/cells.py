@@ -59,11 +59,11 @@ class Cell:
 
     @property
     def band(self) -> int:
-        """The size to the nearest power of 4 in its logarithm, as an index of BANDS."""
+        """The index of the size in BANDS that is nearest on a logarithmic scale."""
         return min(range(len(BANDS)), key=lambda i: max(BANDS[i] / self.size, self.size / BANDS[i]))
 
 
-BANDS = [8, *(4**power for power in range(3, 13))]
+BANDS: list[int] = [8, *(4**power for power in range(3, 13))]
 BAND_NAMES = [size_name(size) for size in BANDS]
 
 
