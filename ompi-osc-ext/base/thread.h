@@ -78,7 +78,7 @@ EXT_INLINE void ext_count_op_of(ext_thread *me, enum ext_path path, size_t bytes
     ext_count_own(&me->path[path].bytes, bytes);
 }
 
-static inline void ext_count_op(enum ext_path path, size_t bytes)
+EXT_INLINE void ext_count_op(enum ext_path path, size_t bytes)
 {
     ext_count_op_of(ext_me(), path, bytes);
 }

@@ -13,7 +13,7 @@
 #define EXT_CONTAINER(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 #if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define EXT_VECTORISED __attribute__((target_clones("avx2", "default")))
+#define EXT_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define EXT_VECTORISED
 #endif

@@ -1,6 +1,10 @@
 /* Seeking, and copying run by run. */
 #include "data/cursor.h"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
 /* The node directly in `loop` that holds a position of the loop's first turn. */
 static const ext_node *child_at(const ext_node *root, const ext_node *loop, uint64_t position)
 {
@@ -78,16 +82,31 @@ void ext_cursor_enter_loops(ext_cursor *cursor)
 /* ---- Copying ---- */
 
 /* The string instruction of an AMD Zen 3 is over ten times slower if its destination lies just after its source within
- * a page. That is the case for a get from a window, which starts on a page, to a large block from malloc. */
+ * a page. That is the case for a get from a window, which starts on a page, to a large block from malloc. Short copies
+ * avoid the instruction, but on other processors they are slower than it. */
+static bool stumbles_when_near;
+
+#ifdef __x86_64__
+__attribute__((constructor)) static void identify_processor(void)
+{
+    enum { FAMILY_BITS = 0x0ff00f00, ZEN_3_OR_4 = 0x00a00f00 };
+    unsigned signature = 0, unused;
+
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    stumbles_when_near = (signature & FAMILY_BITS) == ZEN_3_OR_4;
+}
+#endif
+
+/* Beyond the size of a core's cache the C library gives up that instruction, for a loop that is slower. */
 void ext_copy_long(void *to, const void *from, size_t bytes)
 {
-    enum { PAGE = 4096, NEAR = 32 };
+    enum { PAGE = 4096, NEAR = 32, STEP = 128 * 1024 };
     const uintptr_t distance = (uintptr_t)to - (uintptr_t)from;
+    const size_t step = stumbles_when_near && (distance - 1) % PAGE < NEAR - 1 ? EXT_SHORT_COPY : STEP;
     size_t done = 0;
 
-    if ((distance - 1) % PAGE < NEAR - 1 && distance >= bytes)
-        for (; bytes - done > EXT_SHORT_COPY; done += EXT_SHORT_COPY)
-            memmove((char *)to + done, (const char *)from + done, EXT_SHORT_COPY);
+    for (; distance >= bytes && bytes - done > step; done += step)
+        memmove((char *)to + done, (const char *)from + done, step);
     memmove((char *)to + done, (const char *)from + done, bytes - done);
 }
 

@@ -39,21 +39,18 @@ typedef long double quad;
     }
 
 /* At -O2 the compiler vectorises only a loop whose length it knows. */
+#define COMBINE_CHUNKS(type, chunk, expression, unrolling)                                                             \
+    for (; bytes >= (chunk); bytes -= (chunk), target += (chunk), operand += (chunk)) {                                \
+        INDEPENDENT_TURNS unrolling for (size_t i = 0; i < (chunk) / sizeof(type); i++)                                \
+            COMBINE(type, i * sizeof(type), expression);                                                               \
+    }
+
 #define VECTOR_KERNEL(name, type, expression)                                                                          \
     EXT_VECTORISED static void name(char *target, const char *operand, size_t bytes)                                   \
     {                                                                                                                  \
-        enum { CHUNK = 64 };                                                                                           \
-        for (; bytes >= CHUNK; bytes -= CHUNK, target += CHUNK, operand += CHUNK) {                                    \
-            INDEPENDENT_TURNS                                                                                          \
-            for (size_t i = 0; i < CHUNK / sizeof(type); i++)                                                          \
-                COMBINE(type, i * sizeof(type), expression);                                                           \
-        }                                                                                                              \
-        for (; sizeof(type) < 8 && bytes >= CHUNK / 4;                                                                 \
-             bytes -= CHUNK / 4, target += CHUNK / 4, operand += CHUNK / 4) {                                          \
-            INDEPENDENT_TURNS                                                                                          \
-            for (size_t i = 0; i < CHUNK / 4 / sizeof(type); i++)                                                      \
-                COMBINE(type, i * sizeof(type), expression);                                                           \
-        }                                                                                                              \
+        COMBINE_CHUNKS(type, 64, expression, );                                                                        \
+        if (sizeof(type) < 8)                                                                                          \
+            COMBINE_CHUNKS(type, 16, expression, );                                                                    \
         for (size_t at = 0; at < bytes; at += sizeof(type))                                                            \
             COMBINE(type, at, expression);                                                                             \
     }
@@ -62,21 +59,9 @@ typedef long double quad;
 #define SUM_KERNEL(name, type)                                                                                         \
     EXT_VECTORISED static void name(char *target, const char *operand, size_t bytes)                                   \
     {                                                                                                                  \
-        typedef type vector __attribute__((vector_size(32))) AT_ANY_ADDRESS;                                           \
-        size_t at = 0;                                                                                                 \
-        for (; at + 4 * sizeof(vector) <= bytes; at += 4 * sizeof(vector)) {                                           \
-            vector *to = (vector *)(target + at);                                                                      \
-            const vector *from = (const vector *)(operand + at);                                                       \
-            to[0] += from[0];                                                                                          \
-            to[1] += from[1];                                                                                          \
-            to[2] += from[2];                                                                                          \
-            to[3] += from[3];                                                                                          \
-        }                                                                                                              \
-        if (at == bytes)                                                                                               \
-            return;                                                                                                    \
-        for (; at + sizeof(vector) <= bytes; at += sizeof(vector))                                                     \
-            *(vector *)(target + at) += *(const vector *)(operand + at);                                               \
-        for (; at < bytes; at += sizeof(type))                                                                         \
+        COMBINE_CHUNKS(type, 256, a + b, _Pragma("GCC unroll 8"));                                                     \
+        COMBINE_CHUNKS(type, 32, a + b, );                                                                             \
+        for (size_t at = 0; at < bytes; at += sizeof(type))                                                            \
             COMBINE(type, at, a + b);                                                                                  \
     }
 
