@@ -19,6 +19,7 @@ typedef struct {
     struct ext_guard { /* base/guard.c */
         _Atomic(struct ext_thread *) owner;
         atomic_bool locked;         /* the mutex; only a hint */
+        atomic_uint waiting;        /* threads that sleep on the mutex */
         struct ext_thread *holder;  /* the owner, if it has entered as such; NULL if the mutex is held */
         struct ext_thread *deposed; /* a former owner that may still be inside */
         struct ext_thread *last;    /* the last to take the mutex, `streak` times in a row */

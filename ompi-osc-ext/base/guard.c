@@ -56,8 +56,13 @@ bool ext_enter_by_mutex(bool may_wait)
     struct ext_guard *guard = &ext.guard;
     ext_thread *me = ext_me();
 
-    if ((may_wait ? pthread_mutex_lock : pthread_mutex_trylock)(&guard->mutex) != 0)
-        return false;
+    if (pthread_mutex_trylock(&guard->mutex) != 0) {
+        if (!may_wait)
+            return false;
+        guard->waiting++;
+        pthread_mutex_lock(&guard->mutex);
+        guard->waiting--;
+    }
     if (atomic_load_explicit(&guard->owner, memory_order_relaxed))
         depose();
     if (guard->deposed && !deposed_has_left(may_wait)) {
@@ -80,8 +85,8 @@ void ext_leave_by_mutex(void)
     pthread_mutex_unlock(&ext.guard.mutex);
 }
 
-bool ext_guard_is_taken(void)
+bool ext_guard_is_wanted(void)
 {
     const ext_thread *owner = ext.guard.owner;
-    return ext.guard.locked || (owner && owner->inside);
+    return ext.guard.locked || ext.guard.waiting || (owner && owner->inside);
 }

@@ -16,8 +16,8 @@ void ext_guard_prepare(void);
 bool ext_enter_by_mutex(bool may_wait);
 void ext_leave_by_mutex(void);
 
-/* A glance that disturbs nobody, and may be outdated at once. */
-bool ext_guard_is_taken(void);
+/* Whether a thread holds it or waits for it. A glance that disturbs nobody, and may be outdated at once. */
+bool ext_guard_is_wanted(void);
 
 EXT_INLINE bool ext_enter_as_owner(void)
 {

@@ -26,6 +26,8 @@ enum {
     LONGEST_NAP_NS = 8 * 1000 * 1000, /* reached only after the application has polled for much longer */
     GRACE_NS = 500 * 1000, /* for the application to send what it has collected, with the call that completes it */
     QUIET_NS = 20 * 1000 * 1000, /* after which a thread sleeps until it is woken */
+    LINGER_NS = 50 * 1000,       /* more than a round trip */
+    MOST_SKIPS = 63,
     MOST_REFUSALS = 64,
     FOR_EVER = 0
 };
@@ -44,6 +46,9 @@ typedef struct {
     uint64_t nap;        /* while it stands back */
     uint64_t pause;      /* between its looks at work that no packet will announce */
     unsigned refusals;   /* rounds in a row that found nothing, and yet could not be armed */
+    uint64_t idle_since; /* while it lingers */
+    unsigned skips;      /* sleeps that it will go to without lingering */
+    unsigned last_skips; /* as many as the last lingering in vain has cost */
     bool served;         /* since its last sleep */
     unsigned leavings;   /* as at its last sleep */
     unsigned events;     /* as last seen in ext.polling */
@@ -63,7 +68,7 @@ struct ext_helpers {
 /* Where ranks outnumber cores, one that waits has long gaps between its polls. */
 static bool application_is_polling(void)
 {
-    return ext.polling.giving_way || ext_now_ns() - ext.polling.when < POLLING_NS || ext_guard_is_taken();
+    return ext.polling.giving_way || ext_now_ns() - ext.polling.when < POLLING_NS || ext_guard_is_wanted();
 }
 
 static bool is_quiet(helper *self)
@@ -106,6 +111,25 @@ static void wake(const helper *thread)
         ext_ucx_wake();
 }
 
+/* Waking costs both the origin and this core more than a round trip. So after serving, a thread polls for the next
+ * request of a stream. The more often that is in vain, the more seldom it tries. */
+static bool lingers(helper *self)
+{
+    if (!self->served)
+        return false;
+    if (self->skips) {
+        self->skips--;
+        return false;
+    }
+    if (!self->idle_since)
+        self->idle_since = ext_now_ns();
+    if (ext_now_ns() - self->idle_since < LINGER_NS)
+        return true;
+    self->skips = self->last_skips = (unsigned)ext_min(2 * (size_t)self->last_skips + 1, MOST_SKIPS);
+    self->idle_since = 0;
+    return false;
+}
+
 /* One round of progress. Returns whether the thread is armed, and sets for how long it may then sleep. */
 static bool serve(helper *self, uint64_t *limit)
 {
@@ -114,7 +138,8 @@ static bool serve(helper *self, uint64_t *limit)
     self->sleeps_for_ever = false;
     ext_requests_defer(true);
     int events = ext_poll_in_background();
-    bool armed = !events && arm(self);
+    const bool waits = !events && lingers(self);
+    bool armed = !events && !waits && arm(self);
     /* A verbs device need not announce what has come between the poll and the arming. */
     if (armed && self->source == FROM_UCX && (events = ext_poll_in_background()))
         armed = false;
@@ -123,8 +148,10 @@ static bool serve(helper *self, uint64_t *limit)
         self->nap = ext_max(self->nap / 2, SHORTEST_NS);
         self->pause = SHORTEST_NS;
         self->served = true;
+        self->last_skips = self->idle_since ? 0 : self->last_skips;
+        self->idle_since = 0;
     }
-    self->refusals = events || armed ? 0 : self->refusals + 1;
+    self->refusals = events || waits || armed ? 0 : self->refusals + 1;
     if (!armed)
         return false;
     if (ext_poll_again()) {
