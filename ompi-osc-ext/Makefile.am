@@ -37,10 +37,12 @@ mca_osc_ext_la_SOURCES = \
     transport/wire.c \
     transport/shm/adopt.c \
     transport/shm/capacity.c \
+    transport/shm/choice.c \
     transport/shm/cma.c \
     transport/shm/door.c \
     transport/shm/errand.c \
     transport/shm/file.c \
+    transport/shm/flight.c \
     transport/shm/mailbox.c \
     transport/shm/ring.c \
     transport/shm/segment.c \

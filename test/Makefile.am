@@ -21,6 +21,8 @@ $(test_programs): %: %.c | $(top_builddir)/ompi-osc-ext/libompi-osc-ext.la
 -include $(test_programs:=.d)
 MOSTLYCLEANFILES = $(test_programs) $(test_programs:=.d) device/mca_accelerator_fake.so start/libfakepmi.so
 
+rma/quicker_way: AM_CPPFLAGS += -I$(top_srcdir)/ompi-osc-ext
+
 device/buffers nonblocking/device: device/mca_accelerator_fake.so
 device/mca_accelerator_fake.so: device/fake/accelerator.c device/fake/device.h
 	@$(MKDIR_P) $(@D)

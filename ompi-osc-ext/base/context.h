@@ -39,7 +39,6 @@ typedef struct {
         unsigned rounds, draws; /* the application's alone; and the coins that anyone has tossed */
     } polling;
     char *loss;         /* base/report.c: the first loss of a peer, which is to end the job */
-    uint32_t cma_from;  /* transport/peer.c: see ext_cma_break_even; 0 until a peer has CMA */
     bool lacks_cma;     /* transport/peer.c: CMA to or from this process is off or refused */
     bool accelerated;   /* base/accelerator.c: a pointer may be a device's */
     bool serves_device; /* life/: some window has had such memory */

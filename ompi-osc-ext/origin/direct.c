@@ -3,7 +3,6 @@
 
 #include "base/guard.h"
 #include "base/settings.h"
-#include "transport/shm/cma.h"
 
 #include <stdlib.h>
 
@@ -153,8 +152,15 @@ void ext_op_load_store(ext_op *op, uintptr_t address)
 
 bool ext_op_is_bulk(const ext_op *op)
 {
-    return op->bytes >= (op->layout ? EXT_BULK : ext.cma_from) && !ext_is_atomic(op->action) && !op->operand.layout &&
-           !op->result.layout && ext_layout_coarse(op->layout, BULK_BLOCK);
+    return !ext_is_atomic(op->action) && !op->operand.layout && !op->result.layout &&
+           ext_layout_coarse(op->layout, BULK_BLOCK);
+}
+
+static bool is_copied_at_once(const ext_op *op, ext_segment *owner)
+{
+    return ext_op_is_bulk(op) && !op->on_device &&
+           (op->bytes >= EXT_LEAST_AT_ONCE || ext_choice_is_cma(&owner->choice, op->bytes) ||
+            (op->bytes >= EXT_LEAST_UNBATCHED && (op->layout || !ext_errands_are_served(owner))));
 }
 
 static void note_errands(ext_link *link)
@@ -173,15 +179,8 @@ void ext_link_add_errand(ext_link *link, ext_action action, uintptr_t address, c
 
 static void copy_in_bulk(const ext_op *op, ext_segment *owner, uintptr_t address)
 {
-    const bool put = op->action.kind == EXT_PUT;
-    char *local = (char *)(put ? op->operand : op->result).address;
-    ext_cursor cursor;
-
-    ext_cursor_seek(&cursor, (ext_span){address, op->layout}, 0);
-    if (op->layout)
-        ext_cma_copy(owner, &cursor, local, op->bytes, put);
-    else
-        ext_errands_share_copy(owner, address, local, op->bytes, put);
+    ext_errands_copy(owner, op->action, (ext_span){address, op->layout},
+                     op->action.kind == EXT_PUT ? op->operand : op->result, op->bytes);
 }
 
 /* In a batch that no other thread can add to. */
@@ -202,12 +201,15 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
 {
     ext_link *link = op->link;
     ext_peer *peer = link->peer;
-    const bool bulk = ext_op_is_bulk(op) && !op->on_device;
+    const bool bulk = is_copied_at_once(op, peer->segment);
 
     ext_op_takes(op, EXT_CMA);
-    if (bulk || op->on_device || (op->bytes >= EXT_BULK && opal_using_threads())) {
+    if (bulk || op->on_device ||
+        (op->bytes >= (ext_op_is_bulk(op) ? EXT_LEAST_AT_ONCE : EXT_BULK) && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);
+        else if (peer->errands.flights)
+            ext_errands_land(&peer->errands, peer->segment);
         const bool has_left = begin_copy(op);
         (bulk ? copy_in_bulk : run_by_itself)(op, peer->segment, address);
         end_copy(op, has_left);
@@ -249,7 +251,7 @@ void ext_link_run_errands_aside(ext_link *link)
     ext_errands_run_taken(&peer->errands, &taken, peer->segment);
     ext_enter();
     /* Errands that others have added since may be this link's. */
-    if (link->work->has_errands && !peer->errands.size && peer->errands.batches_taken == batches)
+    if (link->work->has_errands && ext_errands_are_done(&peer->errands) && peer->errands.batches_taken == batches)
         ext_link_work(link)->has_errands = false;
     ext_errands_give_back(&peer->errands, &taken);
 }

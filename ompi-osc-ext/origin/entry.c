@@ -160,7 +160,9 @@ EXT_INLINE bool perform_unmapped(const ext_window *window, ext_link *link, const
         return false;
     /* In a dynamic window the part is the region that was found last, and the displacement an address. */
     if (!take_aim(window, link, call, window->regions ? link->descriptor.address : 0, &at) ||
-        at.intent.bytes > MOST_BYTES || (errand && call->name <= EXT_CALL_GET && at.intent.bytes >= ext.cma_from))
+        (errand && call->name <= EXT_CALL_GET ? at.intent.bytes >= EXT_LEAST_UNBATCHED ||
+                                                    ext_choice_is_cma(&link->peer->segment->choice, at.intent.bytes)
+                                              : at.intent.bytes > MOST_BYTES))
         return false;
     if (errand)
         ext_link_add_errand(link, at.intent.action, link->descriptor.address + at.offset,

@@ -18,7 +18,7 @@ void ext_op_load_store(ext_op *op, uintptr_t address);
 void ext_accumulate_mapped(const ext_link *link, ext_action action, char *target, const char *operand, char *result,
                            size_t bytes);
 
-/* Whether it is a put or get in blocks so large that one kernel copy beats two through shared memory. */
+/* Whether it is a put or get in blocks so large that cross-memory attach can be worth while. */
 bool ext_op_is_bulk(const ext_op *op);
 
 /* By errand or cross-memory attach, to an address of the target's. */

@@ -250,7 +250,7 @@ static void send_before(ext_peer *peer, const packet *end)
         peer->next = peer->next->next;
         retire_sent(peer);
     }
-    if (!peer->first && !peer->errands.size)
+    if (!peer->first && ext_errands_are_done(&peer->errands))
         ext_list_remove(&peer->sending);
 }
 

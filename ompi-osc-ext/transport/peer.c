@@ -291,8 +291,6 @@ static void choose_ring(ext_peer *peer)
     const int refused = ext_settings.cma ? ext_cma_probe(peer->segment) : 0;
     peer->cma = ext_settings.cma && !refused;
     ext.lacks_cma |= !peer->cma;
-    if (peer->cma && !ext.cma_from)
-        ext.cma_from = ext_cma_break_even(peer->segment);
     peer->route = EXT_ROUTE_RING;
     ext_verbose(1, "rank %u is on this host: load/store on mapped memory, and %s%s for the rest", ext_peer_rank(peer),
                 peer->cma  ? "cross-memory attach"

@@ -44,7 +44,7 @@ void report_setup(void)
     for (int rank = 0; rank < setup->ranks && rank < MOST_RANKS_SHOWN; rank++)
         printf(" %d", host_of(setup, rank));
     printf("; shared_memory=%d cma=%d ucx_rma=%s exchange=%s progress_thread=%d; %s RDMA%s\n", setup->shared_memory,
-           setup->cma, ucx_rma[setup->ucx_rma], setup->eager_exchange ? "eager" : "lazy", setup->progress_thread,
+           setup->cma, ucx_rma[setup->ucx_rma], setup->eager_exchange ? "eager" : "deferred", setup->progress_thread,
            setup->rdma ? "with" : "without", setup->thread_multiple ? "; MPI_THREAD_MULTIPLE" : "");
 }
 

@@ -2,7 +2,6 @@
 #include "transport/shm/cma.h"
 
 #include "base/report.h"
-#include "base/system.h"
 #include "base/thread.h"
 
 #include <errno.h>
@@ -70,19 +69,6 @@ int ext_cma_probe(const ext_segment *segment)
         return ESRCH;
     const int error = ext_cma_try(segment->card.pid, probe, &word, sizeof word, false);
     return error ? error : ext_cma_try(segment->card.pid, probe, &word, sizeof word, true);
-}
-
-uint32_t ext_cma_break_even(const ext_segment *segment)
-{
-    enum { TRIES = 4, BYTES_PER_US = 1500 /* to another core and back */, LEAST = 1024, MOST = 16 * 1024 };
-    uint64_t quickest = UINT32_MAX, word;
-
-    for (int i = 0; i < TRIES; i++) {
-        const uint64_t began = ext_now_ns();
-        ext_cma_try(segment->card.pid, segment->card.address + offsetof(ext_header, probe), &word, sizeof word, false);
-        quickest = ext_min(quickest, ext_now_ns() - began);
-    }
-    return (uint32_t)ext_min(ext_max(quickest * BYTES_PER_US / 1000, LEAST), MOST);
 }
 
 /* Returns the number of blocks with the new one, which may have become part of the one before. */

@@ -26,9 +26,6 @@ void ext_cma_copy(const ext_segment *segment, ext_cursor *remote, void *packed, 
 void ext_cma_copy_lists(const ext_segment *segment, const struct iovec *remote, const struct iovec *local, size_t count,
                         bool write);
 
-/* The size from which a put or get is quicker by one call than through shared memory, by the time of such a call. */
-uint32_t ext_cma_break_even(const ext_segment *segment);
-
 void ext_cma_close(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Collecting errands in batches, and streaming the long ones. */
+/* Collecting errands in batches. */
 #include "transport/shm/mailbox.h"
 
 #include <stdlib.h>
@@ -45,6 +45,15 @@ static void grow(ext_errands *batch, size_t size)
         memset(batch->bytes + batch->size, 0, FIRST_LINE - batch->size);
 }
 
+static void free_memory(ext_errands *batch)
+{
+    free(batch->bytes);
+    free(batch->results);
+    batch->bytes = NULL;
+    batch->results = NULL;
+    batch->room = batch->size = batch->result_count = batch->blocks = 0;
+}
+
 /* Of the memory of batches that have run, only the largest stays. */
 static void shrink(ext_errands *batch)
 {
@@ -53,16 +62,14 @@ static void shrink(ext_errands *batch)
     if (batch->room > spare->room)
         swap_memory(batch, spare);
     if (batch->room > MOST_ROOM_KEPT)
-        ext_errands_destroy(batch);
+        free_memory(batch);
 }
 
 void ext_errands_destroy(ext_errands *batch)
 {
-    free(batch->bytes);
-    free(batch->results);
-    batch->bytes = NULL;
-    batch->results = NULL;
-    batch->room = batch->size = batch->result_count = batch->blocks = 0;
+    free_memory(batch);
+    free(batch->flights);
+    batch->flights = NULL;
 }
 
 static void free_space(ext_thread *thread)
@@ -83,8 +90,19 @@ void ext_errands_close(void)
 
 static void run(ext_errands *batch, ext_segment *owner)
 {
-    ext_errands_await_taken(batch);
-    ext_mailbox_finish(batch, owner, ext_mailbox_offer(batch, owner->header, ext_mailbox_take(owner->header)));
+    ext_errands_land(batch, owner);
+
+    const size_t size = batch->size;
+    const uint64_t began = batch->timed_size ? ext_now_ns() : 0;
+    ext_mailbox *box = ext_mailbox_take(owner->header, 0), *offered = ext_mailbox_offer(batch, owner->header, box);
+
+    if (!offered)
+        ext_mailbox_give(box);
+    ext_mailbox_finish(batch, owner, offered);
+    ext_mailbox_give(offered);
+    if (batch->timed_size)
+        ext_choice_note(&owner->choice, batch->timed_size, false, size, ext_now_ns() - began);
+    batch->timed_size = 0;
 }
 
 void ext_errands_run(ext_errands *batch, ext_segment *owner)
@@ -92,7 +110,7 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
     if (batch->size)
         run(batch, owner);
     else
-        ext_errands_await_taken(batch);
+        ext_errands_land(batch, owner);
     if (EXT_UNLIKELY(batch->room > MOST_ROOM_KEPT))
         shrink(batch);
 }
@@ -101,9 +119,14 @@ bool ext_errands_take(ext_errands *batch, ext_errands *taken)
 {
     if (batch->is_taken)
         return false;
-    *taken = (ext_errands){.size = batch->size, .result_count = batch->result_count, .blocks = batch->blocks};
+    *taken = (ext_errands){.size = batch->size,
+                           .result_count = batch->result_count,
+                           .blocks = batch->blocks,
+                           .timed_size = batch->timed_size,
+                           .flights = batch->flights};
     swap_memory(batch, taken);
-    batch->size = batch->result_count = batch->blocks = 0;
+    batch->size = batch->result_count = batch->blocks = batch->timed_size = 0;
+    batch->flights = NULL;
     batch->batches_taken++;
     atomic_store_explicit(&batch->is_taken, true, memory_order_relaxed);
     return true;
@@ -158,6 +181,9 @@ EXT_INLINE errand_parts append(ext_errands *batch, ext_segment *owner, errand he
     if (parts.result != parts.operand)
         ext_pack(operand, position, parts.operand, ext_operand_size(head.action, head.bytes));
     batch->size += size;
+    if (head.bytes >= EXT_LEAST_CHOSEN && head.bytes < EXT_LEAST_UNBATCHED && !head.node_count &&
+        !ext_is_atomic(head.action) && !operand.layout && !result.layout)
+        batch->timed_size = head.bytes;
     /* A scattered result passes through its own place in the batch, which is then run at once. */
     if (ext_has_result(head.action))
         batch->results[batch->result_count++] =
@@ -214,23 +240,9 @@ static void write_target(const errand *head, char *to)
     memcpy(to + node_bytes, from->places, head->place_count * sizeof(int32_t));
 }
 
-/* An operation, and the packed bytes of it that are left. */
-typedef struct {
-    ext_action action;
-    ext_span target, operand, result;
-    uint64_t position, end;
-} remainder_of_op;
-
-/* An errand that has been added. Its result passes through `result` if it is to be scattered. */
-typedef struct {
-    uint64_t position;
-    size_t bytes;
-    const char *result;
-} portion;
-
-static portion add_portion(ext_errands *batch, ext_segment *owner, remainder_of_op *op)
+portion ext_errands_add_portion(ext_errands *batch, ext_segment *owner, remainder_of_op *op, size_t most)
 {
-    const size_t limit = op->action.kind == EXT_FETCH ? MOST_FETCHED : MOST_BYTES;
+    const size_t limit = op->action.kind == EXT_FETCH ? ext_min(most, MOST_FETCHED) : most;
     errand head = {.action = op->action};
     const size_t blocks =
         describe(&head, op->target, op->position, ext_portion(op->action, op->end - op->position, limit));
@@ -242,63 +254,19 @@ static portion add_portion(ext_errands *batch, ext_segment *owner, remainder_of_
     return (portion){op->position - head.bytes, head.bytes, parts.result};
 }
 
-typedef struct {
-    ext_errands own, in_box, *batch; /* which is one of those, or NULL */
-    ext_mailbox *box;
-    portion part;
-} flight;
-
-static void land(flight *landing, ext_segment *owner, ext_span result)
-{
-    if (!landing->batch)
-        return;
-    ext_mailbox_finish(landing->batch, owner, landing->box);
-    landing->batch = NULL;
-    if (result.layout)
-        ext_unpack(result, landing->part.position, landing->part.result, landing->part.bytes);
-}
-
-/* Keeps two errands on offer, so that the target works on one while this process packs or unpacks the other. */
-static void stream(ext_segment *owner, remainder_of_op *op)
-{
-    flight flights[2] = {0};
-
-    for (int turn = 0; op->position < op->end; turn = !turn) {
-        flight *next = &flights[turn], *other = &flights[!turn];
-        land(next, owner, op->result);
-        ext_mailbox *box = ext_mailbox_take(owner->header);
-        if (!box) {
-            land(other, owner, op->result);
-            box = ext_mailbox_take(owner->header);
-        }
-        next->batch = &next->own;
-        if (ext_mailbox_is_polled(box) &&
-            !ext_has_result(op->action)) { /* it will be offered, so it is made in place */
-            next->in_box = (ext_errands){.bytes = box->bytes, .room = EXT_MAILBOX_SIZE};
-            next->batch = &next->in_box;
-        }
-        next->part = add_portion(next->batch, owner, op);
-        next->batch->blocks *= 2; /* the target may take the other first, and a thread that wakes does both */
-        next->box = ext_mailbox_offer(next->batch, owner->header, box);
-    }
-    for (flight *last = flights; last < flights + 2; last++) {
-        land(last, owner, op->result);
-        shrink(&last->own);
-        ext_errands_destroy(&last->own);
-    }
-}
-
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t position, uint64_t end)
 {
     remainder_of_op op = {action, target, operand, result, position, end};
+    const bool may_stay = !ext_is_atomic(action) && !result.layout && ext_errands_fly(owner, end - position);
 
-    if (end - position > 2 * MOST_BYTES) {
-        ext_errands_run(batch, owner);
-        stream(owner, &op);
+    if (may_stay || end - position >= (result.layout ? EXT_LEAST_FLOWN : 2 * MOST_BYTES)) {
+        if (batch->size)
+            ext_errands_run(batch, owner);
+        ext_flights_stream(batch, owner, &op, may_stay);
     }
     while (op.position < end) {
-        const portion added = add_portion(batch, owner, &op);
+        const portion added = ext_errands_add_portion(batch, owner, &op, MOST_BYTES);
         if (result.layout) {
             run(batch, owner);
             ext_unpack(result, added.position, added.result, added.bytes);
@@ -311,6 +279,11 @@ void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, 
 void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,
                            const void *operand, void *result, size_t bytes)
 {
+    if (EXT_UNLIKELY(bytes >= EXT_LEAST_FLOWN)) {
+        ext_errands_add(batch, owner, action, (ext_span){address, NULL}, (ext_span){(uintptr_t)operand, NULL},
+                        (ext_span){(uintptr_t)result, NULL}, 0, bytes);
+        return;
+    }
     const errand_parts parts = append(batch, owner, (errand){.action = action, .bytes = (uint16_t)bytes},
                                       (ext_span){(uintptr_t)operand, NULL}, (ext_span){(uintptr_t)result, NULL}, 0);
     *(uintptr_t *)parts.target = address;

@@ -7,28 +7,53 @@
 #include "data/apply.h"
 #include "transport/shm/segment.h"
 
+enum {
+    EXT_LEAST_FLOWN = 4 * 1024,      /* from here on an errand is offered at once, if its target polls */
+    EXT_LEAST_UNBATCHED = 16 * 1024, /* from here on a put or get gains nothing by sharing a system call */
+    EXT_LEAST_AT_ONCE = 64 * 1024    /* and from here on nothing by overlapping with the next */
+};
+
 /* The batch for one process. Zeroed, it is empty. Its memory grows with what is pending. */
 typedef struct {
     char *bytes;
     size_t size, room;
     struct ext_errand_result *results;
     size_t result_count;
-    uint64_t blocks;      /* a measure of what cross-memory attach would cost */
-    atomic_bool is_taken; /* the errands before these are being run by a thread that does not hold the guard */
+    struct ext_flights *flights; /* the long errands that are on offer already, which come before the batch; or NULL */
+    uint64_t blocks;             /* a measure of what cross-memory attach would cost */
+    atomic_bool is_taken;        /* the errands before these are being run by a thread that does not hold the guard */
+    uint16_t timed_size;         /* of its latest put or get that might have gone by cross-memory attach, or 0 */
     uint32_t batches_taken;
 } ext_errands;
+
+static inline bool ext_errands_are_done(const ext_errands *batch)
+{
+    return !batch->size && !batch->flights;
+}
+
+/* Whether the process has polled since an offer to it was last withdrawn. */
+bool ext_errands_are_served(ext_segment *owner);
+
+/* Whether a put or get would be offered at once, rather than join the batch. */
+static inline bool ext_errands_fly(ext_segment *owner, size_t bytes)
+{
+    return bytes >= EXT_LEAST_FLOWN && bytes < EXT_LEAST_AT_ONCE && ext_errands_are_served(owner);
+}
 
 /* Adds the packed bytes from `position` to `end` of an operation, whose range is checked, and runs the batch whenever
  * it is full. The operand is copied at once. The result is written by ext_errands_run at the latest. */
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t position, uint64_t end);
 
-/* The same for a block of up to a page, with contiguous buffers. */
+/* The same for one block, with contiguous buffers. */
 void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action action, uintptr_t address,
                            const void *operand, void *result, size_t bytes);
 
 /* On return the batch has taken effect. Never waits for a process that is outside MPI. */
 void ext_errands_run(ext_errands *batch, ext_segment *owner);
+
+/* The same for only the errands that are on offer already. */
+void ext_errands_land(ext_errands *batch, ext_segment *owner);
 
 /* So that a thread can run a batch without the guard. It moves the errands to `taken`, unless another thread is still
  * at the ones before; runs them, without the guard; and hands the memory back. */
@@ -38,8 +63,8 @@ void ext_errands_give_back(ext_errands *batch, ext_errands *taken);
 /* Waits for that other thread, which needs no guard to finish. */
 void ext_errands_await_taken(const ext_errands *batch);
 
-/* A large put or get by cross-memory attach. A target that is polling does half of it, from its side. */
-void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put);
+/* A put or get of at least EXT_LEAST_CHOSEN bytes with a contiguous buffer, at once and by the quicker way. */
+void ext_errands_copy(ext_segment *owner, ext_action action, ext_span target, ext_span local, size_t bytes);
 
 void ext_errands_destroy(ext_errands *batch);
 /* Frees what all batches share. */

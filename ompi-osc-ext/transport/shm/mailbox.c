@@ -13,7 +13,6 @@ enum { IDLE = 0, OFFERED = 1, TAKEN = 2, DONE = 4, WITHDRAWN = 8 };
 
 enum {
     LEAST_SHARED = 128 * 1024,
-    SHARED_ROUND = 2 * 1024 * 1024,
     PATIENCE_NS = 3000, /* about one system call */
     PATIENCE_PER_BLOCK_NS = 200,
     MOST_PATIENCE_NS = 500000,
@@ -160,9 +159,25 @@ int ext_errands_serve(void)
     return served;
 }
 
-bool ext_mailbox_is_polled(ext_mailbox *box)
+static bool is_polled(ext_mailbox *box)
 {
     return box && atomic_load_explicit(&box->state, memory_order_relaxed) != WITHDRAWN;
+}
+
+bool ext_errands_are_served(ext_segment *owner)
+{
+    if (!atomic_load_explicit(&owner->was_absent, memory_order_relaxed))
+        return true; /* a look at the mailboxes would take their cache lines from it */
+    for (int i = 0; i < EXT_MAILBOXES; i++)
+        if (!is_polled(&owner->header->mailboxes[i]))
+            return false;
+    atomic_store_explicit(&owner->was_absent, false, memory_order_relaxed);
+    return true;
+}
+
+bool ext_mailbox_is_offered(ext_mailbox *box)
+{
+    return box && atomic_load_explicit(&box->state, memory_order_relaxed) == OFFERED;
 }
 
 static void offer(ext_mailbox *box, size_t size)
@@ -211,54 +226,51 @@ static void copy_in(const ext_errands *batch, ext_mailbox *box)
     memcpy(box->bytes, batch->bytes, FIRST_LINE);
 }
 
-ext_mailbox *ext_mailbox_take(ext_header *header)
+ext_mailbox *ext_mailbox_take(ext_header *header, int first)
 {
-    for (int i = 0; i < EXT_MAILBOXES; i++)
-        if (!atomic_exchange_explicit(&header->mailboxes[i].owner, 1, memory_order_acquire))
+    for (int i = first; i < EXT_MAILBOXES; i++)
+        if (ext_spin_try(&header->mailboxes[i].owner))
             return &header->mailboxes[i];
     return NULL;
 }
 
+void ext_mailbox_give(ext_mailbox *box)
+{
+    if (box)
+        ext_spin_unlock(&box->owner);
+}
+
 static void deliver_results(const ext_errands *batch, const char *from)
 {
-    for (size_t i = 0; i < batch->result_count; i++)
-        ext_copy(batch->results[i].to, from + batch->results[i].at, batch->results[i].bytes);
+    for (const struct ext_errand_result *result = batch->results; result < batch->results + batch->result_count;
+         result++)
+        if (result->to != from + result->at)
+            ext_copy(result->to, from + result->at, result->bytes);
 }
 
 ext_mailbox *ext_mailbox_offer(const ext_errands *batch, ext_header *owner, ext_mailbox *box)
 {
-    if (box && !ext_mailbox_is_polled(box) && batch->blocks < COSTLY) {
-        ext_spin_unlock(&box->owner);
+    if (!box || (!is_polled(box) && batch->blocks < COSTLY))
         return NULL;
-    }
-    if (box) {
-        if (batch->bytes != box->bytes)
-            copy_in(batch, box);
-        offer(box, batch->size);
-        if (batch->blocks >= COSTLY && owner->has_progress_thread)
-            ext_ring_wake(owner);
-    }
+    if (batch->bytes != box->bytes)
+        copy_in(batch, box);
+    offer(box, batch->size);
+    if (batch->blocks >= COSTLY && owner->has_progress_thread)
+        ext_ring_wake(owner);
     return box;
 }
 
 void ext_mailbox_finish(ext_errands *batch, ext_segment *owner, ext_mailbox *box)
 {
-    const bool served =
-        box && await_service(box, ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS));
-
-    if (served)
+    if (box && await_service(box, ext_min(PATIENCE_NS + batch->blocks * PATIENCE_PER_BLOCK_NS, MOST_PATIENCE_NS))) {
         deliver_results(batch, box->bytes);
-    const bool lies_there = box && batch->bytes == box->bytes;
-    if (box && !lies_there)
-        ext_spin_unlock(&box->owner);
-    if (!served) {
+    } else {
         if (box && batch->blocks >= COSTLY)
             atomic_store_explicit(&owner->header->wants_progress_thread, true, memory_order_relaxed);
+        atomic_store_explicit(&owner->was_absent, true, memory_order_relaxed);
         run_by_cma(batch, owner);
         deliver_results(batch, batch->bytes);
     }
-    if (lies_there)
-        ext_spin_unlock(&box->owner);
     batch->size = batch->result_count = batch->blocks = 0;
 }
 
@@ -268,24 +280,19 @@ static void copy_block(const ext_segment *owner, uintptr_t remote, char *local, 
     ext_cma_copy(owner, &cursor, local, bytes, put);
 }
 
-/* In rounds, so that a target is kept from its own call only briefly. */
-void ext_errands_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)
+void ext_mailbox_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put)
 {
-    for (size_t done = 0; done < bytes;) {
-        const size_t round = ext_min(bytes - done, SHARED_ROUND), half = round / 2;
-        ext_mailbox *box = round >= LEAST_SHARED ? ext_mailbox_take(owner->header) : NULL;
-        size_t own = round;
+    const size_t half = bytes / 2;
+    ext_mailbox *box = bytes >= LEAST_SHARED ? ext_mailbox_take(owner->header, 0) : NULL;
+    size_t own = bytes;
 
-        if (ext_mailbox_is_polled(box)) {
-            share *part = (share *)box->bytes;
-            *part = (share){(uintptr_t)local + done, remote + done, half, ext.segment->card.pid, 0, put};
-            offer(box, 0);
-            copy_block(owner, remote + done + half, local + done + half, round - half, put);
-            own = await_service(box, 0) && !part->error ? 0 : half;
-        }
-        if (box)
-            ext_spin_unlock(&box->owner);
-        copy_block(owner, remote + done, local + done, own, put);
-        done += round;
+    if (is_polled(box)) {
+        share *part = (share *)box->bytes;
+        *part = (share){(uintptr_t)local, remote, half, ext.segment->card.pid, 0, put};
+        offer(box, 0);
+        copy_block(owner, remote + half, local + half, bytes - half, put);
+        own = await_service(box, 0) && !part->error ? 0 : half;
     }
+    ext_mailbox_give(box);
+    copy_block(owner, remote, local, own, put);
 }

@@ -1,4 +1,5 @@
-/* What errand.c, which collects batches, shares with mailbox.c, which gets them run. Nothing else includes this. */
+/* What errand.c and flight.c, which make errands, share with mailbox.c, which gets them run. Nothing else includes it.
+ */
 #ifndef EXT_TRANSPORT_SHM_MAILBOX_H
 #define EXT_TRANSPORT_SHM_MAILBOX_H
 
@@ -28,6 +29,20 @@ struct ext_errand_result {
     void *to;
     uint32_t at, bytes;
 };
+
+/* An operation, and the packed bytes of it that are left. */
+typedef struct {
+    ext_action action;
+    ext_span target, operand, result;
+    uint64_t position, end;
+} remainder_of_op;
+
+/* An errand that has been added. Its result passes through `result` if it is to be scattered. */
+typedef struct {
+    uint64_t position;
+    size_t bytes;
+    const char *result;
+} portion;
 
 /* What a thread's batches share. Pages of it that are never used take no memory. */
 struct ext_errand_space {
@@ -81,14 +96,25 @@ EXT_INLINE errand_parts parts_of(const errand *head, char *at)
     return parts;
 }
 
-/* NULL if others have them all. */
-ext_mailbox *ext_mailbox_take(ext_header *header);
-/* False for NULL, and if the target has not polled since an offer was withdrawn. */
-bool ext_mailbox_is_polled(ext_mailbox *box);
+/* Adds one errand for the start of what is left of an operation, of at most `most` bytes. */
+portion ext_errands_add_portion(ext_errands *batch, ext_segment *owner, remainder_of_op *op, size_t most);
 
-/* The two halves of a run. The first returns `box` if the batch is on offer there, and else gives it up. After the
- * second the batch has taken effect and is empty, and the mailbox is free. */
+/* Runs an operation as flights. If `may_stay`, the last of them may still be on offer on return. Where others have
+ * the mailboxes, a rest of the operation is left. */
+void ext_flights_stream(ext_errands *batch, ext_segment *owner, remainder_of_op *op, bool may_stay);
+
+/* Takes the first free mailbox from number `first` on. NULL if others have them all. */
+ext_mailbox *ext_mailbox_take(ext_header *header, int first);
+void ext_mailbox_give(ext_mailbox *box);
+/* Whether the target has yet to take up an offer. */
+bool ext_mailbox_is_offered(ext_mailbox *box);
+
+/* The two halves of a run. The first returns `box` if the batch is on offer there, and else NULL. The second takes what
+ * it returned. After that the batch has taken effect and is empty. */
 ext_mailbox *ext_mailbox_offer(const ext_errands *batch, ext_header *owner, ext_mailbox *box);
 void ext_mailbox_finish(ext_errands *batch, ext_segment *owner, ext_mailbox *box);
+
+/* Copies a block by cross-memory attach. A target that is polling does half of a large one, from its side. */
+void ext_mailbox_share_copy(ext_segment *owner, uintptr_t remote, char *local, size_t bytes, bool put);
 
 #endif

@@ -9,11 +9,12 @@
 #include "base/map.h"
 #include "base/spin.h"
 #include "data/exclusion.h"
+#include "transport/shm/choice.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum { EXT_RING_SIZE = 256 * 1024, EXT_MAILBOX_SIZE = 60 * 1024, EXT_MAILBOXES = 2, EXT_HUGE_PAGE = 2 * 1024 * 1024 };
+enum { EXT_RING_SIZE = 256 * 1024, EXT_MAILBOX_SIZE = 60 * 1024, EXT_MAILBOXES = 3, EXT_HUGE_PAGE = 2 * 1024 * 1024 };
 
 /* Twice a cache line, because processors fetch lines in pairs. */
 #define EXT_APART _Alignas(128)
@@ -65,7 +66,9 @@ typedef struct ext_segment {
     char *front; /* the first `front_size` bytes, if they are mapped for good */
     size_t front_size;
     ext_list views;
-    struct ext_door *door; /* only in this process's own */
+    struct ext_door *door;  /* only in this process's own */
+    atomic_bool was_absent; /* a neighbour's owner has let a batch go by, and has not been seen to poll since */
+    ext_choice choice;      /* only in a neighbour's */
 } ext_segment;
 
 /* Otherwise the card's `pid` names another process here, or none. */
