@@ -42,6 +42,12 @@ EXT_INLINE bool ext_datatype_as_run(const ompi_datatype_t *type, size_t count, e
  * function, the release of the component's lock, or the datatype's end. */
 ext_layout *ext_layout_of(ompi_datatype_t *type);
 
+/* Whether that has given a layout which must not be used, since the datatype's offsets overflow. False for NULL. */
+static inline bool ext_layout_overflows(const ext_layout *layout)
+{
+    return layout && EXT_UNLIKELY(!layout->size);
+}
+
 /* Whether a datatype looks like an indexed one that has no layout yet. Such types are often made for one call, and
  * making the layout would take longer than that call's copy. */
 bool ext_datatype_is_list(const ompi_datatype_t *type);

@@ -230,6 +230,11 @@ static int start_operation(ext_window *window, const ext_call *call, const ext_i
 
     op->on_device = on_device;
     fill_in(op, call, intent);
+    if (ext_layout_overflows(op->layout) || ext_layout_overflows(op->operand.layout) ||
+        ext_layout_overflows(op->result.layout)) {
+        ext_op_drop(op);
+        return EXT_ERROR(MPI_ERR_TYPE, "%s: a datatype's offsets overflow", ext_call_text(call->name));
+    }
     const int error = submit(window, call, op);
     ext_link *link = op->link;
     const bool unfinished = op->holds > 1, has_layout = op->layout || op->operand.layout || op->result.layout;

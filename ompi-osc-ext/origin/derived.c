@@ -24,15 +24,19 @@ static char *first_byte(const ext_buffer *buffer)
 }
 
 /* What is left after the list needs the layout, and so the guard. */
-static void copy_list(ompi_datatype_t *type, uintptr_t address, char *packed, bool gather)
+static bool copy_list(ompi_datatype_t *type, uintptr_t address, char *packed, bool gather)
 {
     ext_leave();
     const size_t done = ext_datatype_copy_list(type, address, packed, gather), left = type->super.size - done;
     ext_enter();
+    const ext_span rest = {address, left ? ext_layout_of(type) : NULL};
+    if (ext_layout_overflows(rest.layout))
+        return false;
     if (left && gather)
-        ext_pack((ext_span){address, ext_layout_of(type)}, done, packed + done, left);
+        ext_pack(rest, done, packed + done, left);
     else if (left)
-        ext_unpack((ext_span){address, ext_layout_of(type)}, done, packed + done, left);
+        ext_unpack(rest, done, packed + done, left);
+    return true;
 }
 
 /* A put or get between a list on one side and a block on the other. */
@@ -50,10 +54,8 @@ static bool copy_by_description(const ext_link *link, const ext_call *call, cons
                         list_there ? (uint64_t)type->true_ub : (uint64_t)type->true_lb + bytes, &offset))
         return false;
     if (list_there)
-        copy_list(target->type, (uintptr_t)link->base + offset, first_byte(own), get);
-    else
-        copy_list(own->type, (uintptr_t)own->address, link->base + offset + type->true_lb, !get);
-    return true;
+        return copy_list(target->type, (uintptr_t)link->base + offset, first_byte(own), get);
+    return copy_list(own->type, (uintptr_t)own->address, link->base + offset + type->true_lb, !get);
 }
 
 static bool apply_by_layouts(const ext_link *link, const ext_call *call, const ext_buffer *own, ext_action action,
@@ -63,13 +65,13 @@ static bool apply_by_layouts(const ext_link *link, const ext_call *call, const e
     ext_cursor target, origin;
     uint64_t offset;
 
-    if (ext_check_range(&link->descriptor, call->displacement, there, bytes, &offset))
+    if (ext_layout_overflows(there) || ext_check_range(&link->descriptor, call->displacement, there, bytes, &offset))
         return false;
     const ext_span span = {(uintptr_t)link->base + offset, there};
     const ext_exclusion exclusion = ext_link_exclusion(link, action, span, bytes);
     ext_layout_retain(there);
     ext_layout *here = layout_of(own);
-    const bool possible = !here || ext_applies_between(action, here, exclusion);
+    const bool possible = !here || (!ext_layout_overflows(here) && ext_applies_between(action, here, exclusion));
     ext_layout_retain(here);
     ext_leave();
     ext_cursor_seek(&target, span, 0);

@@ -70,6 +70,36 @@ static void wrapping_product(void)
     CHECK_EQ(memory, 0);
 }
 
+/* The last block's offset wraps round to the first's, so that Open MPI's bounds look harmless. */
+static void wrapping_datatype(enum flavor flavor)
+{
+    static int64_t data[10];
+    struct window w = make_window(flavor, WORDS(COUNT), "");
+    MPI_Datatype pair, types[2];
+
+    in_case = "datatype that overflows";
+    MPI_Type_vector(2, 1, 2, WORD, &pair);
+    MPI_Type_create_hvector(5, 1, (MPI_Aint)1 << 62, pair, &types[0]);
+    MPI_Type_create_hvector(5, 2, (MPI_Aint)1 << 62, WORD, &types[1]);
+    record_errors(w.win);
+    begin_epoch(&w, LOCK_ALL);
+    const MPI_Aint first = at(&w, w.right, 0);
+    for (int i = 0; i < 2; i++) {
+        MPI_Type_commit(&types[i]);
+        CHECK_FAILS(MPI_Put(data, 10, WORD, w.right, first, 1, types[i], w.win), MPI_ERR_TYPE);
+        CHECK_FAILS(MPI_Get(data, 1, types[0], w.right, first, 10, WORD, w.win), MPI_ERR_TYPE);
+        CHECK_FAILS(MPI_Accumulate(data, 10, WORD, w.right, first, 1, types[i], MPI_SUM, w.win), MPI_ERR_TYPE);
+        get_words(&w, data, 1, w.right, 0); /* which opens the fast paths for the second turn */
+        MPI_Win_flush(w.right, w.win);
+    }
+    end_epoch(&w, LOCK_ALL);
+    MPI_Type_free(&types[0]);
+    MPI_Type_free(&types[1]);
+    MPI_Type_free(&pair);
+    check_usable(&w);
+    drop_window(&w);
+}
+
 /* MPI_Win_set_info may complete the operation, but can raise no error, so that is left for the unlock. */
 static void across_set_info(enum flavor flavor)
 {
@@ -101,7 +131,9 @@ int main(int argc, char **argv)
         }
     }
     wrapping_product();
-    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++)
+    for (enum flavor flavor = CREATED; flavor < FLAVORS; flavor++) {
+        wrapping_datatype(flavor);
         across_set_info(flavor);
+    }
     return finish();
 }
