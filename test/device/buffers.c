@@ -3,7 +3,6 @@
  * test: rows=two,hosts,hosts-rma,no-cma,ucx timeout=240 */
 #include "fake/device.h"
 #include "window/outside_mpi.h"
-#include <sys/mman.h>
 
 enum { MOST = 80000, SPAN = 2 * MOST /* words */ };
 
@@ -220,13 +219,7 @@ static void check_refused(void)
 
 int main(int argc, char **argv)
 {
-    char address[32];
-
-    device = mmap(NULL, (size_t)2 * DEVICE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (device == MAP_FAILED || mprotect(device, DEVICE_BYTES, PROT_NONE) != 0)
-        return 1;
-    snprintf(address, sizeof address, "%p", (void *)device);
-    setenv(DEVICE_VARIABLE, address, 1);
+    device = open_device();
     start(&argc, &argv);
     if (OMPI_MAJOR_VERSION < 5) {
         check_refused();

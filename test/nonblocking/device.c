@@ -3,7 +3,6 @@
  * test: rows=two,hosts */
 #include "device/fake/device.h"
 #include "nonblocking/requests.h"
-#include <sys/mman.h>
 
 enum { OPERAND, EXPECTED, RESULT, EXPOSED }; /* words of the device */
 
@@ -78,13 +77,7 @@ static void check_window(void)
 
 int main(int argc, char **argv)
 {
-    char address[32];
-
-    device = mmap(NULL, (size_t)2 * DEVICE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (device == MAP_FAILED || mprotect(device, DEVICE_BYTES, PROT_NONE) != 0)
-        return 1;
-    snprintf(address, sizeof address, "%p", (void *)device);
-    setenv(DEVICE_VARIABLE, address, 1);
+    device = open_device();
     seen = bytes_of(device);
     start(&argc, &argv);
     for (enum flavor flavor = CREATED; flavor <= ALLOCATED; flavor++) {

@@ -5,11 +5,25 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-#define DEVICE_VARIABLE "TEST_DEVICE_ADDRESS" /* the program sets it before MPI_Init */
+#define DEVICE_VARIABLE "TEST_DEVICE_ADDRESS" /* open_device sets it, before MPI_Init */
 
 enum { DEVICE_BYTES = 64 << 20 };
+
+static inline void *open_device(void)
+{
+    void *device = mmap(NULL, (size_t)2 * DEVICE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char address[32];
+
+    if (device == MAP_FAILED || mprotect(device, DEVICE_BYTES, PROT_NONE) != 0)
+        abort();
+    snprintf(address, sizeof address, "%p", device);
+    setenv(DEVICE_VARIABLE, address, 1);
+    return device;
+}
 
 static inline bool is_device(const void *address)
 {
