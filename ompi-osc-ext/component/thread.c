@@ -26,8 +26,8 @@ enum {
     LONGEST_NAP_NS = 8 * 1000 * 1000, /* reached only after the application has polled for much longer */
     GRACE_NS = 500 * 1000, /* for the application to send what it has collected, with the call that completes it */
     QUIET_NS = 20 * 1000 * 1000, /* after which a thread sleeps until it is woken */
-    LINGER_NS = 50 * 1000,       /* more than a round trip */
-    MOST_SKIPS = 63,
+    LINGER_NS = 25 * 1000, /* about what waking costs; a thread that polls for longer only loses its turn at the core */
+    MOST_SKIPS = 255,
     MOST_REFUSALS = 64,
     FOR_EVER = 0
 };
