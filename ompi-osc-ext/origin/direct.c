@@ -208,8 +208,8 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
         (op->bytes >= (ext_op_is_bulk(op) ? EXT_LEAST_AT_ONCE : EXT_BULK) && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);
-        else if (peer->errands.flights)
-            ext_errands_land(&peer->errands, peer->segment);
+        else if (!ext_errands_are_done(&peer->errands)) /* see launch() in transport/shm/flight.c */
+            ext_errands_run(&peer->errands, peer->segment);
         const bool has_left = begin_copy(op);
         (bulk ? copy_in_bulk : run_by_itself)(op, peer->segment, address);
         end_copy(op, has_left);

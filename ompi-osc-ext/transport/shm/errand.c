@@ -90,7 +90,7 @@ void ext_errands_close(void)
 
 static void run(ext_errands *batch, ext_segment *owner)
 {
-    ext_errands_land(batch, owner);
+    ext_flights_land(batch, owner);
 
     const size_t size = batch->size;
     const uint64_t began = batch->timed_size ? ext_now_ns() : 0;
@@ -110,7 +110,7 @@ void ext_errands_run(ext_errands *batch, ext_segment *owner)
     if (batch->size)
         run(batch, owner);
     else
-        ext_errands_land(batch, owner);
+        ext_flights_land(batch, owner);
     if (EXT_UNLIKELY(batch->room > MOST_ROOM_KEPT))
         shrink(batch);
 }

@@ -52,9 +52,6 @@ void ext_errands_add_block(ext_errands *batch, ext_segment *owner, ext_action ac
 /* On return the batch has taken effect. Never waits for a process that is outside MPI. */
 void ext_errands_run(ext_errands *batch, ext_segment *owner);
 
-/* The same for only the errands that are on offer already. */
-void ext_errands_land(ext_errands *batch, ext_segment *owner);
-
 /* So that a thread can run a batch without the guard. It moves the errands to `taken`, unless another thread is still
  * at the ones before; runs them, without the guard; and hands the memory back. */
 bool ext_errands_take(ext_errands *batch, ext_errands *taken);

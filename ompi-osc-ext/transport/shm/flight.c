@@ -91,7 +91,7 @@ static void note_time(struct ext_flights *flights, ext_segment *owner)
     flights->timed_bytes = flights->timed_ns = 0;
 }
 
-void ext_errands_land(ext_errands *batch, ext_segment *owner)
+void ext_flights_land(ext_errands *batch, ext_segment *owner)
 {
     struct ext_flights *flights = batch->flights;
 
@@ -112,7 +112,7 @@ void ext_flights_stream(ext_errands *batch, ext_segment *owner, remainder_of_op 
 
     if (!may_stay) {
         struct ext_flights flights = {0};
-        ext_errands_land(batch, owner);
+        ext_flights_land(batch, owner);
         launch_all(&flights, owner, op);
         land_both(&flights, owner);
         return;

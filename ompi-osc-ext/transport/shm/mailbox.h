@@ -103,6 +103,9 @@ portion ext_errands_add_portion(ext_errands *batch, ext_segment *owner, remainde
  * the mailboxes, a rest of the operation is left. */
 void ext_flights_stream(ext_errands *batch, ext_segment *owner, remainder_of_op *op, bool may_stay);
 
+/* On return the batch's flights, and whatever another thread has taken from it, have taken effect. */
+void ext_flights_land(ext_errands *batch, ext_segment *owner);
+
 /* Takes the first free mailbox from number `first` on. NULL if others have them all. */
 ext_mailbox *ext_mailbox_take(ext_header *header, int first);
 void ext_mailbox_give(ext_mailbox *box);
