@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .catalogue import KIB, MIB, size_name, stream_length
 from .launch import MULTIPLE
 
-# The sizes at which ext changes its way of doing something. One more, between 1 and 16 KiB, depends on the machine.
+# The sizes at which ext changes its way of doing something. Its threshold at 64 KiB lies between two of them.
 THRESHOLDS = [64, KIB, 2 * KIB, 4 * KIB, 16 * KIB, 24 * KIB, 48 * KIB, 62 * KIB, 128 * KIB, 512 * KIB, 2 * MIB]
 LARGEST_ELEMENT = 16
 SIZES = sorted(
