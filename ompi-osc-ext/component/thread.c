@@ -202,6 +202,8 @@ static void *live(void *argument)
         ext_leave();
         if (armed)
             sleep_until_needed(self, limit);
+        else if (self->idle_since)
+            ext_relax();
         else if (self->refusals > MOST_REFUSALS) /* as while UCX waits for room at a peer on this host */
             ext_nap(ext_min((self->refusals - MOST_REFUSALS) * (uint64_t)SHORTEST_NS, LONGEST_NS));
     }
