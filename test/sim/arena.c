@@ -9,6 +9,8 @@
 #include "model/report.h"
 
 #define ARENA_SIZE ((size_t)16 << 30)
+/* The same in every run, since reports name displacements in dynamic windows, which are addresses. */
+#define ARENA_ADDRESS ((void *)0x200000000000)
 
 static char *arena;
 static size_t used;
@@ -16,7 +18,8 @@ static size_t used;
 void *arena_take(size_t size, size_t alignment)
 {
     if (!arena)
-        arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        arena =
+            mmap(ARENA_ADDRESS, ARENA_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     const size_t start = ext_round_up((uintptr_t)arena + used, alignment) - (uintptr_t)arena;
     if (arena == MAP_FAILED || start + size > ARENA_SIZE)
         fail("out of memory");
