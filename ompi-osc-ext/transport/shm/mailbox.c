@@ -134,6 +134,17 @@ bool ext_errands_offered(void)
     return states & (OFFERED | WITHDRAWN);
 }
 
+/* An origin orders its batches by waiting for each, even if they pass through different mailboxes and different threads
+ * serve them. The sanitizer cannot see that order, which goes through another process. Batches that overlap in time
+ * still count as unordered. */
+static void show_order_to_sanitizer(void)
+{
+#ifdef __SANITIZE_THREAD__
+    static atomic_uint turns;
+    turns++;
+#endif
+}
+
 int ext_errands_serve(void)
 {
     int served = 0;
@@ -143,12 +154,14 @@ int ext_errands_serve(void)
         if (state == OFFERED && atomic_compare_exchange_strong_explicit(&box->state, &state, TAKEN,
                                                                         memory_order_acquire, memory_order_relaxed)) {
             share *part = (share *)box->bytes;
+            show_order_to_sanitizer();
             if (box->size)
                 run_here(box->bytes, box->size);
             else
                 part->error = ext_settings.cma
                                   ? ext_cma_try(part->pid, part->origin, (void *)part->target, part->bytes, !part->put)
                                   : EPERM;
+            show_order_to_sanitizer();
             atomic_store_explicit(&box->state, DONE, memory_order_release);
             served++;
         } else if (state == WITHDRAWN) {
