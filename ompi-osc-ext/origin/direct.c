@@ -204,8 +204,7 @@ void ext_op_by_cma(ext_op *op, uintptr_t address)
     const bool bulk = is_copied_at_once(op, peer->segment);
 
     ext_op_takes(op, EXT_CMA);
-    if (bulk || op->on_device ||
-        (op->bytes >= (ext_op_is_bulk(op) ? EXT_LEAST_AT_ONCE : EXT_BULK) && opal_using_threads())) {
+    if (bulk || op->on_device || (op->bytes >= EXT_BULK && !ext_op_is_bulk(op) && opal_using_threads())) {
         if (ext_is_atomic(op->action))
             ext_link_run_errands(link);
         else if (!ext_errands_are_done(&peer->errands)) /* see launch() in transport/shm/flight.c */

@@ -254,11 +254,17 @@ portion ext_errands_add_portion(ext_errands *batch, ext_segment *owner, remainde
     return (portion){op->position - head.bytes, head.bytes, parts.result};
 }
 
+/* Whether a put or get would be offered at once, rather than join the batch. */
+static bool flies(ext_segment *owner, size_t bytes)
+{
+    return bytes >= EXT_LEAST_FLOWN && bytes < EXT_LEAST_AT_ONCE && ext_errands_are_served(owner);
+}
+
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
                      ext_span result, uint64_t position, uint64_t end)
 {
     remainder_of_op op = {action, target, operand, result, position, end};
-    const bool may_stay = !ext_is_atomic(action) && !result.layout && ext_errands_fly(owner, end - position);
+    const bool may_stay = !ext_is_atomic(action) && !result.layout && flies(owner, end - position);
 
     if (may_stay || end - position >= (result.layout ? EXT_LEAST_FLOWN : 2 * MOST_BYTES)) {
         if (batch->size)

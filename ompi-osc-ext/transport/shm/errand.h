@@ -34,12 +34,6 @@ static inline bool ext_errands_are_done(const ext_errands *batch)
 /* Whether the process has polled since an offer to it was last withdrawn. */
 bool ext_errands_are_served(ext_segment *owner);
 
-/* Whether a put or get would be offered at once, rather than join the batch. */
-static inline bool ext_errands_fly(ext_segment *owner, size_t bytes)
-{
-    return bytes >= EXT_LEAST_FLOWN && bytes < EXT_LEAST_AT_ONCE && ext_errands_are_served(owner);
-}
-
 /* Adds the packed bytes from `position` to `end` of an operation, whose range is checked, and runs the batch whenever
  * it is full. The operand is copied at once. The result is written by ext_errands_run at the latest. */
 void ext_errands_add(ext_errands *batch, ext_segment *owner, ext_action action, ext_span target, ext_span operand,
